@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench bytecode
+
+run: bytecode
+	$(BIN)/cprbn run programs/shopping.cpl
+
+test: .venv/dev bytecode
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/dev bytecode
+	$(BIN)/python -m tests.bench $(ROWS)
+
+# An editable install compiles nothing, and start-up time is part of every answer.
+bytecode: .venv/installed
+	@$(BIN)/python -m compileall -q cprbn
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+.venv/dev: .venv/installed
+	$(BIN)/pip install -q -e '.[dev]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""Reading CP-theories in the notations of cplint, ProbLog and the slides."""

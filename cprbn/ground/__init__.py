@@ -1,0 +1,1 @@
+"""From a program and its question to a ground theory."""

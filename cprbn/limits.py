@@ -1,0 +1,49 @@
+"""Every stated limit on input, and the limits that a caller sets on one piece of work."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from cprbn.errors import LimitError
+
+FILE_BYTES = 256_000_000
+TERM_DEPTH = 2_000
+LIST_LENGTH = 100_000
+INTEGER_BITS = 14_000
+COMPUTED_VALUES = 1_200_000  # distinct results of arithmetic and between/3 in one grounding
+RESOLUTION_STEPS = 1_000_000  # clauses entered on ProbLog's engine in one grounding
+NESTED_SUBGOALS = 500  # findall, if-then-else and negation inside each other, as they run
+FINDALL_LISTS = 70_000  # different lists that one findall can give
+
+GIGABYTE = 1e9
+
+
+class Limits(NamedTuple):
+    seconds: float | None = None
+    gigabytes: float | None = None
+
+    def memory(self) -> float:
+        """In bytes: three quarters of the machine's, unless set."""
+        if self.gigabytes is not None:
+            return self.gigabytes * GIGABYTE
+        import psutil
+
+        return 0.75 * psutil.virtual_memory().total
+
+
+def too_deep() -> LimitError:
+    return LimitError(f"a term is nested more than {TERM_DEPTH:,} deep")
+
+
+@contextmanager
+def deep_terms() -> Iterator[None]:
+    """Make room for recursion over a term. Nothing recurses over a theory."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, 6 * TERM_DEPTH))
+    try:
+        yield
+    except RecursionError:
+        raise too_deep() from None
+    finally:
+        sys.setrecursionlimit(before)

@@ -1,0 +1,1 @@
+"""From a ground theory to plans: decided from structure, and run with any numbers."""

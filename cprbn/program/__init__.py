@@ -1,0 +1,1 @@
+"""The core program that every input language becomes, and the passes over it."""

@@ -1,0 +1,82 @@
+"""The core program: annotated disjunctions, and the question that is asked of them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cprbn.errors import Place
+from cprbn.program.arithmetic import Dialect
+from cprbn.program.goals import Body, visible_variables
+from cprbn.program.probabilities import Distribution
+from cprbn.program.terms import Atom, Predicate, Term, Var, predicate, variables
+
+# The value of an event's variable that the branch taken does not mention.
+BLANK = "$blank"
+
+
+class Rule(NamedTuple):
+    """Each ground instance is one event: if its body holds, it causes at most one head."""
+
+    heads: tuple[Atom, ...]  # `("\\+", atom)` inhibits the atom, until `rewrite` has run
+    body: Body = ()
+    place: Place | None = None
+    annotations: tuple[Term, ...] | None = None  # None in a certain rule, which has one head
+    distribution: Distribution | None = None  # of the annotations, if they are ground
+
+    def event_variables(self) -> tuple[Var, ...]:
+        """The variables whose values tell this rule's events apart."""
+        in_head = variables(self.heads + (self.annotations or ()))
+        return tuple(in_head | visible_variables(self.body))
+
+
+class Query(NamedTuple):
+    """Asks for each instance of a goal, under each solution of the body."""
+
+    goal: Term
+    body: Body = ()
+    place: Place | None = None
+
+
+class Observation(NamedTuple):
+    goal: Term
+    value: Term  # `true` or `false`, once the body has bound it
+    body: Body = ()
+    place: Place | None = None
+
+
+class Intervention(NamedTuple):
+    atom: Atom
+    value: bool
+    place: Place | None = None
+
+
+class Program(NamedTuple):
+    rules: tuple[Rule, ...]
+    queries: tuple[Query, ...] = ()
+    evidence: tuple[Observation, ...] = ()
+    declared: frozenset[Predicate] = frozenset()  # may be called without having clauses
+    unknown_fails: bool = False  # so may every predicate
+    unlisted: frozenset[Predicate] = frozenset()  # left out where "every atom" is asked for
+    dialect: Dialect = Dialect.PROBLOG
+    problog_text: str | None = None  # the user's own text, if that is one plain ProbLog file
+
+
+# For each predicate, the rules that can cause it and the position of the head in each.
+Definitions = dict[Predicate, list[tuple[Rule, int]]]
+
+
+def definitions(rules: Iterable[Rule]) -> Definitions:
+    found: Definitions = {}
+    for rule in rules:
+        for position, head in enumerate(rule.heads):
+            found.setdefault(predicate(head), []).append((rule, position))
+    return found
+
+
+def fresh_name(wanted: str, taken: set[str]) -> str:
+    """A name like the wanted one that is not taken, and now is."""
+    name, number = wanted, 1
+    while name in taken:
+        number += 1
+        name = f"{wanted}_{number}"
+    taken.add(name)
+    return name
