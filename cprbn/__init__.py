@@ -1,0 +1,7 @@
+"""Exact inference for CP-logic theories, as a front end on ProbLog."""
+
+from cprbn.api.model import Model, load, parse
+from cprbn.api.results import Marginals
+from cprbn.errors import Error, InputError, LimitError
+
+__all__ = ["Error", "InputError", "LimitError", "Marginals", "Model", "load", "parse"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cprbn.errors import LimitError
 
-FILE_BYTES = 256_000_000
+FILE_BYTES = 100_000_000
 TERM_DEPTH = 2_000
 LIST_LENGTH = 100_000
 INTEGER_BITS = 14_000
@@ -15,6 +15,7 @@ COMPUTED_VALUES = 1_200_000  # distinct results of arithmetic and between/3 in o
 RESOLUTION_STEPS = 1_000_000  # clauses entered on ProbLog's engine in one grounding
 NESTED_SUBGOALS = 500  # findall, if-then-else and negation inside each other, as they run
 FINDALL_LISTS = 70_000  # different lists that one findall can give
+LOOP_RULES = 3_000_000  # written while removing the loops of one theory
 
 GIGABYTE = 1e9
 
@@ -22,6 +23,10 @@ GIGABYTE = 1e9
 class Limits(NamedTuple):
     seconds: float | None = None
     gigabytes: float | None = None
+
+    def check_time(self, elapsed: float, stage: str) -> None:
+        if self.seconds is not None and elapsed > self.seconds:
+            raise LimitError(f"the time limit of {self.seconds:g} s was reached while {stage}")
 
     def memory(self) -> float:
         """In bytes: three quarters of the machine's, unless set."""

@@ -130,6 +130,24 @@ partition(P, [X|Xs], In, [X|Out]) :- \+ call(P, X), partition(P, Xs, In, Out).
 include(P, Xs, In) :- partition(P, Xs, In, _).
 exclude(P, Xs, Out) :- partition(P, Xs, _, Out).
 
+% ProbLog's random choice from a list. Calls with the same Id and lists make the same choice.
+select_uniform(Id, Values, Value, Rest) :-
+    length(Values, N), findall(1, between(1, N, _), Weights),
+    select_weighted(Id, Weights, Values, Value, Rest).
+
+select_weighted(Id, Pairs, Value, Rest) :-
+    findall(W, member((W,_), Pairs), Weights), findall(V, member((_,V), Pairs), Values),
+    select_weighted(Id, Weights, Values, Value, Rest).
+
+select_weighted(Id, [W|Ws], [X|Xs], Value, Rest) :-
+    sum_list([W|Ws], Total), Total > 0, P is float(W)/Total,
+    (   takes_first(Id, P, Ws, [X|Xs]), Value = X, Rest = Xs
+    ;   \+ takes_first(Id, P, Ws, [X|Xs]), Rest = [X|Others],
+        select_weighted(Id, Ws, Xs, Value, Others)
+    ).
+
+P::takes_first(_, P, _, _).
+
 ignore(Goal) :- (call(Goal) -> true ; true).
 
 % cplint's way to call background knowledge.

@@ -8,7 +8,7 @@ from cprbn.errors import Source
 from cprbn.graphs import reachable
 from cprbn.program.builtins import is_builtin, is_metacall
 from cprbn.program.goals import Body, Findall, body_of, calls, map_calls, walk
-from cprbn.program.rules import Program, Rule, definitions, fresh_name
+from cprbn.program.rules import Program, definitions, fresh_name
 from cprbn.program.terms import Atom, Predicate, Term, arguments, make_atom, predicate
 
 
@@ -43,7 +43,7 @@ def with_library(program: Program) -> Program:
         return make_atom(name, arguments(atom)) if name else atom
 
     rules = [
-        Rule((rename(rule.heads[0]),), map_calls(rule.body, rename))
+        rule._replace(heads=(rename(rule.heads[0]),), body=map_calls(rule.body, rename), place=None)
         for key in needed
         for rule, _ in library[key]
     ]

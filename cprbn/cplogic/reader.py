@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from cprbn import progress
 from cprbn.cplogic.clauses import read_clause
 from cprbn.cplogic.parser import Parser
 from cprbn.errors import Error, InputError, Place, Source
@@ -36,6 +37,7 @@ _REFUSED_LIBRARIES = {"aggregate", "collect", "aproblog", "pitaind"}
 _MEANING_SETTINGS = {"single_var", "prism_memoization"}
 _BLOCK_MARKS = {"begin_lpad": True, "begin_plp": True, "end_lpad": False, "end_plp": False}
 _CONSULT_DEPTH = 100
+_CLAUSES_BETWEEN_REPORTS = 2000
 
 
 def read_program(sources: Iterable[tuple[Source, Path | None]]) -> Program:
@@ -86,7 +88,9 @@ class _Reader:
         self.sources.append(source)
         parser = Parser(source)
         taken: list[bool | None] = []  # for each open `:- if`; None once a branch is past
-        for term, place in parser.clauses():
+        for number, (term, place) in enumerate(parser.clauses()):
+            if not number % _CLAUSES_BETWEEN_REPORTS:
+                progress.report("reading", place.end / len(source.text))
             try:
                 if is_compound(term, ":-", 1) or is_compound(term, "?-", 1):
                     assert isinstance(term, tuple)

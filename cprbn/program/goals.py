@@ -13,6 +13,7 @@ from cprbn.program.writer import show
 class Not:
     body: "Body"
     shared: tuple[Var, ...] = ()  # its variables that are not local; `schedule` fills this in
+    probes: bool = False  # it is the inner half of `\+ \+`, which may meet unbound variables
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,10 @@ def body_of(term: Term) -> Body:
 def _control(name: str, first: Term, *more: Term) -> Goal:
     match name, first:
         case "\\+" | "not", _:
-            return Not(body_of(first))
+            body = body_of(first)
+            if len(body) == 1 and isinstance(body[0], Not):
+                body = (Not(body[0].body, probes=True),)
+            return Not(body)
         case "\\=", _:
             return Not((("=", first, more[0]),))
         case "forall", _:
@@ -121,7 +125,7 @@ def map_calls(body: Body, change: Callable[[Atom], Atom]) -> Body:
         inner = [map_calls(part, change) for part in inner_bodies(goal)]
         match goal:
             case Not():
-                return Not(inner[0], goal.shared)
+                return Not(inner[0], goal.shared, goal.probes)
             case Findall():
                 return Findall(goal.template, inner[0], goal.result)
             case Or():

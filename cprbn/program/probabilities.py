@@ -42,7 +42,7 @@ def distribution(
         names = ", ".join(map(show, heads[:4])) + (", ..." if len(heads) > 4 else "")
         raise InputError(
             f"the probabilities of {names} sum to {total:.10g}, which exceeds 1",
-            advice="The atoms of one head exclude each other. Independent effects need a rule each.",
+            advice="The atoms of one head exclude each other. Give independent ones a rule each.",
         )
     rest = 1 - total
     if rest < _SAFE_REST:

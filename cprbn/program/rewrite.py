@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from cprbn.errors import InputError
-from cprbn.program.goals import FAIL, Not, calls
+from cprbn.program.goals import Not, calls
 from cprbn.program.rules import Intervention, Program, Rule, fresh_name
 from cprbn.program.terms import (
     Atom,
     Predicate,
-    Var,
     arguments,
+    general_atom,
     is_compound,
     is_ground,
     make_atom,
@@ -39,7 +39,7 @@ def without_inhibition(program: Program) -> Program:
 
     rules = [rule._replace(heads=tuple(map(renamed, rule.heads))) for rule in program.rules]
     for key, place in negated.items():
-        atom = _general(key)
+        atom = general_atom(key)
         body = (_rename(atom, caused), Not((_rename(atom, inhibited),)))
         rules.append(Rule((atom,), body, place))
     return _with_helpers(program, rules, caused, inhibited)
@@ -66,24 +66,22 @@ def intervene(program: Program, interventions: Sequence[Intervention]) -> Progra
 
     rules = [rule._replace(heads=tuple(map(struck, rule.heads))) for rule in program.rules]
     for key in general:
-        atom = _general(key)
+        atom = general_atom(key)
         body = (Not((_rename(atom, forced),)), _rename(atom, unforced))
         rules.append(Rule((atom,), body, places[key]))
     for atom, value in values.items():
         place = places[predicate(atom)]
         if predicate(atom) in general:
             rules.append(Rule((_rename(atom, forced),), (), place))
-        rules.append(Rule((atom,), () if value else FAIL, place))
+        if value:
+            rules.append(Rule((atom,), (), place))
+    program = program._replace(declared=program.declared.union(places))
     return _with_helpers(program, rules, unforced, forced)
 
 
 def _new_names(program: Program, keys: Iterable[Predicate], *prefixes: str) -> list[Names]:
     taken = {predicate(a)[0] for rule in program.rules for a in (*rule.heads, *calls(rule.body))}
     return [{key: fresh_name(f"{prefix}_{key[0]}", taken) for key in keys} for prefix in prefixes]
-
-
-def _general(key: Predicate) -> Atom:
-    return make_atom(key[0], [Var(f"X{k + 1}") for k in range(key[1])])
 
 
 def _rename(atom: Atom, names: Names) -> Atom:

@@ -34,6 +34,7 @@ class Query(NamedTuple):
     goal: Term
     body: Body = ()
     place: Place | None = None
+    implied: bool = False  # stands in for a missing query, and so leaves out the plain facts
 
 
 class Observation(NamedTuple):

@@ -145,7 +145,7 @@ class _Scheduler:
         match goal:
             case Not():
                 shared = tuple(v for v in all_variables(goal.body) if v in outer)
-                return Not(self.body(goal.body, sure, maybe, outer), shared)
+                return Not(self.body(goal.body, sure, maybe, outer), shared, goal.probes)
             case Or():
                 return Or(tuple(self.body(b, sure, maybe, outer) for b in goal.branches))
             case Findall():
@@ -163,8 +163,9 @@ class _Scheduler:
 
 
 def _attempt(goal: Goal, needed: Variables, flag: Var) -> Goal:
-    tests = tuple(("ground", v) for v in sorted(needed, key=lambda variable: variable.name))
-    return Or(((*tests, goal, ("=", flag, "done")), (Not(tests), ("=", flag, "later"))))
+    shared = tuple(sorted(needed, key=lambda variable: variable.name))
+    tests = tuple(("ground", variable) for variable in shared)
+    return Or(((*tests, goal, ("=", flag, "done")), (Not(tests, shared), ("=", flag, "later"))))
 
 
 def _retry(goal: Goal, flag: Var) -> Goal:

@@ -68,6 +68,11 @@ def make_atom(name: str, values: Sequence[Term]) -> Atom:
     return (name, *values) if values else name
 
 
+def general_atom(key: Predicate) -> Atom:
+    """The predicate with a variable for each argument."""
+    return make_atom(key[0], [Var(f"X{k + 1}") for k in range(key[1])])
+
+
 def make_list(items: Sequence[Term], tail: Term = NIL) -> Term:
     if isinstance(tail, tuple) and tail[0] == LIST:
         return (LIST, *items, *tail[1:])

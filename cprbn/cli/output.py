@@ -1,0 +1,99 @@
+"""Results as text, JSON or CSV."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from cprbn import Marginals
+from cprbn.tasks.report import Plan
+
+if TYPE_CHECKING:
+    from cprbn.tasks.crosscheck import Comparison
+
+FORMATS = ("text", "json", "csv")
+
+
+def marginals(result: Marginals, form: str) -> str:
+    if form == "json":
+        return _json(
+            {
+                "marginals": dict(result),
+                "log_evidence": result.log_evidence,
+                "engine": result.engine,
+                "exact": result.exact,
+            }
+        )
+    if form == "csv":
+        return _csv([("atom", "probability"), *result.items()])
+    return "".join(f"{atom}: {probability(p)}\n" for atom, p in result.items())
+
+
+def probability(value: float) -> str:
+    return f"{value:.10g}"
+
+
+def comparison(found: "Comparison", form: str) -> str:
+    if form == "json":
+        return _json(
+            {
+                "marginals": {row.atom: row.ours for row in found.rows},
+                "problog": {row.atom: row.problog for row in found.rows},
+                "source": found.source,
+                "agrees": found.agrees,
+            }
+        )
+    if form == "csv":
+        return _csv([("atom", "cprbn", "problog", "agrees"), *found.rows])
+    rows = [
+        (atom, probability(ours), "none", "")
+        if theirs is None
+        else (atom, probability(ours), probability(theirs), "" if agrees else "DIFFERS")
+        for atom, ours, theirs, agrees in found.rows
+    ]
+    return _columns([("atom", "cprbn", f"ProbLog, on the {found.source}", ""), *rows])
+
+
+def plan(found: Plan, form: str) -> str:
+    if form == "json":
+        return _json(found._asdict())
+    loops = f"{found.loops:,}, the largest of {found.largest_loop:,} atoms" if found.loops else 0
+    fit = "" if found.fits else ", over the memory limit"
+    rows = [
+        ("rules", f"{found.rules:,}"),
+        ("question", f"{found.queries:,} asked, {found.observations:,} observed"),
+        ("ground theory", f"{found.atoms:,} uncertain atoms, {found.events:,} events"),
+        ("loops", loops),
+        ("network", f"{found.variables:,} variables"),
+        ("parts", f"{found.parts:,}, compiled as {found.circuits:,}"),
+        ("width", found.width),
+        *(
+            (name, "not needed" if cost is None else f"{cost:.3g} steps")
+            for name, cost in found.costs.items()
+        ),
+        ("choice", f"{found.engine}, {found.encoding}"),
+        ("predicted", f"at most about {found.seconds:.2g} s and {found.gigabytes:.2g} GB{fit}"),
+    ]
+    return _csv(rows) if form == "csv" else _columns(rows)
+
+
+def _columns(rows: Sequence[Sequence[object]]) -> str:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows)]
+    lines = ("  ".join(str(cell).ljust(w) for cell, w in zip(row, widths)) for row in rows)
+    return "".join(line.rstrip() + "\n" for line in lines)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value) + "\n"
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet takes a cell that starts with one of these for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell

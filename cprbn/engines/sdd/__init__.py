@@ -1,0 +1,1 @@
+"""Compilation to sentential decision diagrams, on PySDD."""

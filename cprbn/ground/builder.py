@@ -1,0 +1,81 @@
+"""Collects what the grounders find into one theory, each event once."""
+
+from cprbn.errors import Error
+from cprbn.ground.theory import Event, Literals, Theory, definition
+from cprbn.program.arithmetic import Dialect
+from cprbn.program.probabilities import distribution
+from cprbn.program.rules import Rule
+from cprbn.program.terms import Atom, Compound, substitute
+
+
+class Builder:
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.names: list[Atom | None] = [None]
+        self.numbers: dict[Atom, int] = {}
+        self.event_of_outcome: dict[int, int] = {}
+        self._definitions: dict[tuple[int, Literals], Rule | None] = {}
+        self._events: list[Event] = []
+        self._event_numbers: dict[tuple[int, Compound], int] = {}
+        self._other_bodies: dict[int, dict[Literals, None]] = {}
+
+    def atom(self, name: Atom) -> int:
+        number = self.numbers.get(name)
+        if number is None:
+            number = self.numbers[name] = len(self.names)
+            self.names.append(name)
+        return number
+
+    def helper(self) -> int:
+        self.names.append(None)
+        return len(self.names) - 1
+
+    def define(self, head: int, body: Literals, rule: Rule | None = None) -> None:
+        """The body causes the head for certain."""
+        self._definitions.setdefault((head, body), rule)
+
+    def fire(self, rule: Rule, binding: Compound, heads: tuple[Atom, ...], body: Literals) -> int:
+        """Record one way in which the body of an uncertain rule's instance can hold."""
+        key = (id(rule), binding)
+        number = self._event_numbers.get(key)
+        if number is None:
+            number = self._event_numbers[key] = len(self._events)
+            chances, rest = rule.distribution or self._computed(rule, binding, heads)
+            atoms = tuple(map(self.atom, heads))
+            self._events.append(Event(atoms, chances, rest, body, rule, binding))
+        elif body != self._events[number].body:
+            self._other_bodies.setdefault(number, {})[body] = None
+        return number
+
+    def outcome(self, number: int, position: int) -> int:
+        """An atom that holds if this very event causes its head at a position."""
+        event = self._events[number]
+        heads = list(event.heads)
+        if heads[position] not in self.event_of_outcome:
+            outcome = self.helper()
+            self.event_of_outcome[outcome] = number
+            self.define(heads[position], (outcome,), event.rule)
+            heads[position] = outcome
+            self._events[number] = event._replace(heads=tuple(heads))
+        return heads[position]
+
+    def theory(self) -> Theory:
+        events = self._events
+        for number, bodies in self._other_bodies.items():
+            event, either = events[number], self.helper()
+            for body in (event.body, *bodies):
+                self.define(either, body, event.rule)
+            events[number] = event._replace(body=(either,))
+        self._other_bodies = {}
+        certain = [definition(*clause, rule) for clause, rule in self._definitions.items()]
+        return Theory(tuple(self.names), (*events, *certain))
+
+    def _computed(
+        self, rule: Rule, binding: Compound, heads: tuple[Atom, ...]
+    ) -> tuple[tuple[float, ...], float]:
+        values = dict(zip(rule.event_variables(), binding))
+        annotations = [substitute(term, values) for term in rule.annotations or ()]
+        try:
+            return distribution(heads, annotations, self.dialect, computed=True)
+        except Error as error:
+            raise error.at(rule.place) from None

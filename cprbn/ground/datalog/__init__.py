@@ -1,0 +1,1 @@
+"""Bottom-up grounding on clingo, for function-free rules."""

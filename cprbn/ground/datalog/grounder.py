@@ -1,0 +1,119 @@
+"""Run the rewritten rules on clingo, and read the instances back."""
+
+import json
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import Any
+
+import clingo
+
+from cprbn import progress
+from cprbn.errors import InputError, LimitError
+from cprbn.ground.builder import Builder
+from cprbn.ground.datalog.magic import Instance, Rewriting
+from cprbn.limits import COMPUTED_VALUES
+from cprbn.program.builtins import BUILTINS
+from cprbn.program.rules import BLANK
+from cprbn.program.terms import (
+    Atom,
+    Term,
+    Var,
+    arguments,
+    is_ground,
+    matches,
+    predicate,
+    substitute,
+)
+
+_CALLS_BETWEEN_CHECKS = 1000
+
+
+class Endless(LimitError):
+    """The built-ins keep giving new values."""
+
+
+def run(rewriting: Rewriting, builder: Builder, prolog: Callable[[Atom], list[Atom]]) -> None:
+    """`prolog` grounds the goals that are not function-free."""
+    control = clingo.Control(["--warn=none"])
+    control.add("\n".join([*rewriting.lines, "#show."]))
+    control.ground(context=_Python(rewriting, builder, prolog))
+    with control.solve(yield_=True) as models:
+        # One string for all rows: reading symbols one by one takes ten times as long.
+        text = str(clingo.Function("", [*next(iter(models)).symbols(shown=True), _END, _END]))
+    rows = json.loads(text.replace("(", "[").replace(")", "]"))[:-2]
+    terms = rewriting.constants.terms
+    recorders = [_recorder(instance, builder) for instance in rewriting.instances]
+    for row in rows:
+        recorders[row[0]]([terms[number] for number in row[1:-1]])
+
+
+_END = clingo.Number(0)  # so that a tuple of no rows or one has no trailing comma
+
+
+class _Python:
+    def __init__(
+        self, rewriting: Rewriting, builder: Builder, prolog: Callable[[Atom], list[Atom]]
+    ) -> None:
+        self._constants, self._callbacks = rewriting.constants, rewriting.callbacks
+        self._dialect, self._prolog = builder.dialect, prolog
+        self._most = len(self._constants) + COMPUTED_VALUES
+        self._calls = 0
+
+    def solve(self, number: clingo.Symbol, *inputs: clingo.Symbol) -> list[clingo.Symbol]:
+        goal, given, wanted, place = self._callbacks[number.number]
+        terms = self._constants.terms
+        asked = substitute(goal, {v: terms[symbol.number] for v, symbol in zip(given, inputs)})
+        builtin = BUILTINS.get(predicate(goal))
+        if builtin:
+            solutions = builtin.solve(self._dialect, *arguments(asked))
+        else:
+            solutions = [arguments(answer) for answer in self._prolog(asked)]
+            if not all(map(is_ground, solutions)):
+                raise InputError("an answer holds a variable")
+        results = []
+        for solution in solutions:
+            values: dict[Var, Term] = {}
+            if all(a is b or matches(a, b, values) for a, b in zip(arguments(asked), solution)):
+                outputs = [clingo.Number(self._constants[values[v]]) for v in wanted]
+                results.append(outputs[0] if len(outputs) == 1 else clingo.Tuple_(outputs))
+        self._calls += 1
+        if not self._calls % _CALLS_BETWEEN_CHECKS:
+            progress.report("grounding")
+        if len(terms) > self._most:
+            raise Endless(
+                f"grounding computes more than {COMPUTED_VALUES:,} different values",
+                place,
+                "This recursion may have no end: bound it, or ask a more specific query.",
+            )
+        return results
+
+
+def _recorder(instance: Instance, builder: Builder) -> Callable[[list[Term]], None]:
+    """Adds the rule's instance for a row of values. Every atom is picked out of one list."""
+    rule = instance.rule
+    places: dict[Any, int] = {variable: k for k, variable in enumerate(instance.variables)}
+
+    def picker(terms: Sequence[Term]) -> Callable[[list[Term]], Any]:
+        return itemgetter(*[places.setdefault(term, len(places)) for term in terms])
+
+    def atom_picker(atom: Atom) -> Callable[[list[Term]], Any]:
+        return picker([atom] if isinstance(atom, str) else atom)
+
+    heads = [atom_picker(head) for head in rule.heads]
+    body = [(atom_picker(atom), 1 if positive else -1) for atom, positive in instance.body]
+    binding = [
+        places.setdefault(v if v in places else BLANK, len(places)) for v in rule.event_variables()
+    ]
+    constants = list(places)[len(instance.variables) :]
+    number_of = builder.atom
+
+    def record(row: list[Term]) -> None:
+        row += constants
+        literals = tuple([sign * number_of(pick(row)) for pick, sign in body])
+        if rule.annotations:
+            values = tuple([row[k] for k in binding])
+            builder.fire(rule, values, tuple([pick(row) for pick in heads]), literals)
+        else:
+            builder.define(number_of(heads[0](row)), literals, rule)
+
+    return record

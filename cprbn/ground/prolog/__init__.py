@@ -1,0 +1,1 @@
+"""Top-down grounding on ProbLog's engine, for rules of any kind."""

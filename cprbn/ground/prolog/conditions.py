@@ -1,0 +1,118 @@
+"""The conditions under which answers hold.
+
+Every predicate on ProbLog's engine has one more argument, a token that stands for a conjunction
+of the theory's literals. An answer that holds in every world has the empty conjunction.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from cprbn.errors import LimitError
+from cprbn.graphs import reachable
+from cprbn.ground.builder import Builder
+from cprbn.ground.prolog.unify import Constant, Value
+from cprbn.ground.theory import Literals
+from cprbn.limits import FINDALL_LISTS
+from cprbn.program.terms import Term
+
+T = TypeVar("T")
+
+
+class Conditions:
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._literals: list[Literals] = []
+        self._tokens: dict[Hashable, Value] = {}
+        self._proofs: dict[int, tuple[Hashable, list[int]]] = {}  # what it proves, and from what
+
+    def token(self, literals: Literals, identity: Hashable = None) -> Value:
+        """Tokens differ if their literals or their identities do."""
+        token = self._tokens.get((literals, identity))
+        if token is None:
+            token = self._tokens[literals, identity] = Constant(len(self._literals))
+            self._literals.append(literals)
+        return token
+
+    def literals(self, tokens: Iterable[Value]) -> Literals:
+        return tuple({b: None for token in tokens for b in self._literals[token.functor]})
+
+    def proof(self, literals: Literals, identity: Hashable, of: Hashable, by: list[Value]) -> Value:
+        token = self.token(literals, identity)
+        self._proofs[token.functor] = (of, [step.functor for step in by])
+        return token
+
+    def is_circular(self, of: Hashable, by: list[Value]) -> bool:
+        """Whether a proof would use an atom to prove that same atom."""
+        proofs, start = self._proofs, [token.functor for token in by]
+        used = reachable(start, lambda step: proofs[step][1] if step in proofs else ())
+        return any(step in proofs and proofs[step][0] == of for step in used)
+
+    def any_of(self, conditions: Iterable[Literals]) -> Literals:
+        """One condition, of at most one literal, for some of several."""
+        bodies = list(dict.fromkeys(conditions))
+        if () in bodies:
+            return ()
+        if len(bodies) == 1 and len(bodies[0]) == 1 and bodies[0][0] > 0:
+            return bodies[0]
+        helper = self._builder.helper()
+        for body in bodies:
+            self._builder.define(helper, body)
+        return (helper,)
+
+    def firsts(self, answers: Sequence[tuple[T, Literals]]) -> Iterator[tuple[T | None, Literals]]:
+        """When each answer is the first that holds, and last of all when None does."""
+        none_yet: Literals = ()
+        for answer, condition in answers:
+            yield answer, none_yet + condition
+            if not condition:
+                return
+            none_yet = self.any_of([(*none_yet, -self.any_of([condition])[0])])
+        yield None, none_yet
+
+    def sublists(
+        self, answers: Sequence[tuple[Term, Literals]]
+    ) -> Iterator[tuple[list[Term], Literals]]:
+        """Each list of the answers that hold together, and when it is the whole list."""
+        cells: dict[tuple[int, Term], int] = {}  # lists share their beginnings; 0 is the empty one
+        states: dict[int, tuple[Literals, frozenset[int]]] = {0: ((), frozenset())}
+        for answer, condition in answers:
+            literal = self.any_of([condition])
+            after: dict[int, list[tuple[Literals, frozenset[int]]]] = {}
+            for cell, (when, known) in states.items():
+                surely = known.issuperset(condition)
+                if surely or not self._contradicts(known, condition, literal):
+                    longer = cells.setdefault((cell, answer), len(cells) + 1)
+                    taken = (when, known) if surely else (when + literal, known.union(condition))
+                    after.setdefault(longer, []).append(taken)
+                if not surely:
+                    skipped = ((*when, -literal[0]), known | {-literal[0]})
+                    after.setdefault(cell, []).append(skipped)
+            if len(after) > FINDALL_LISTS:
+                raise LimitError(
+                    f"this findall has {len(answers)} answers, most of them uncertain, which "
+                    f"make more than {FINDALL_LISTS:,} different lists",
+                    advice="To count the answers, collect a constant: findall(x, Goal, List).",
+                )
+            states = {cell: self._merge(ways) for cell, ways in after.items()}
+        links = list(cells)
+        for cell, (when, _) in states.items():
+            items = []
+            while cell:
+                cell, item = links[cell - 1]
+                items.append(item)
+            yield items[::-1], when
+
+    def _merge(
+        self, ways: list[tuple[Literals, frozenset[int]]]
+    ) -> tuple[Literals, frozenset[int]]:
+        if len(ways) == 1:
+            return ways[0]
+        known = frozenset.intersection(*(facts for _, facts in ways))
+        return self.any_of(when for when, _ in ways), known
+
+    def _contradicts(self, known: frozenset[int], condition: Literals, literal: Literals) -> bool:
+        if any(-part in known for part in condition + literal):
+            return True
+        event_of = self._builder.event_of_outcome
+        events = {event_of[part] for part in condition if part in event_of and part not in known}
+        return any(event_of.get(part) in events for part in known)

@@ -1,0 +1,59 @@
+"""What to say when a predicate without clauses is called."""
+
+from cprbn.errors import InputError, Place
+from cprbn.program.builtins import BUILTINS
+from cprbn.program.rules import Program
+from cprbn.program.terms import Predicate, predicate
+from cprbn.program.writer import show_predicate
+
+_REASONS = {
+    "!": "the cut (!) is not supported: use ( Condition -> Then ; Else )",
+    "msw": "PRISM switches (msw) are not supported",
+    "*->": "the soft cut (*->) is not supported: use ( Condition -> Then ; Else )",
+    **dict.fromkeys(("setof", "bagof"), "{} is not supported: use findall/3 and sort/2"),
+    **dict.fromkeys(
+        ("consult", "use_module", "ensure_loaded"), "{} works only as a directive, not in a rule"
+    ),
+    **dict.fromkeys(
+        ("assert", "asserta", "assertz", "retract", "retractall", "recorda", "recordz"),
+        "{} is not supported: a theory cannot change while it runs",
+    ),
+    **dict.fromkeys(
+        ("prob", "subquery", "subquery_in_scope"),
+        "{} is not supported: a rule cannot ask for a probability",
+    ),
+    **dict.fromkeys(
+        (
+            *("all", "all_or_none", "aggregate_all", "cut", "clause", "possible", "try_call"),
+            *("call_nc", "call_in_scope", "create_scope", "find_scope", "sample_uniform1"),
+            *("subsumes_term", "subsumes_chk", "numbervars", "varnumbers", "copy_term", "error"),
+            *("scanl", "convlist", "enum_groups", "=@=", "\\=@=", "=>", "cmd_args", "nocache"),
+        ),
+        "{} is not supported",
+    ),
+}
+
+
+def is_empty(key: Predicate, program: Program) -> bool:
+    """Whether a predicate without clauses is simply false."""
+    return key in program.declared or (program.unknown_fails and key[0] not in _REASONS)
+
+
+def unknown_predicate(key: Predicate, program: Program, place: Place | None) -> InputError:
+    name, shown = key[0], show_predicate(key)
+    place = place and place.narrow(name)
+    known = {predicate(head) for rule in program.rules for head in rule.heads} | program.declared
+    others = sorted(other for other in known if other[0] == name)
+    if name in _REASONS and not others:
+        return InputError(_REASONS[name].format(shown), place)
+    if not others:
+        from difflib import get_close_matches
+
+        known = (known - program.unlisted) | {k for k in BUILTINS if k[0].isalpha()}
+        close = get_close_matches(name, {other for other, _ in known}, n=1, cutoff=0.7)
+        others = sorted(k for k in known if k[0] in close)
+        others = [other for other in others if other[1] == key[1]] or others
+    advice = f"If it is meant to be empty, declare it with  :- dynamic {shown}."
+    if others:
+        advice = f"Did you mean {' or '.join(map(show_predicate, others[:3]))}?"
+    return InputError(f"{shown} has no clauses", place, advice)

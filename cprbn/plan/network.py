@@ -1,0 +1,221 @@
+"""A theory without loops as a network of many-valued variables.
+
+Atoms that are caused only by events with exclusive bodies, as the rows of a probability table
+are, become the values of one variable. Any other event with several heads is a variable itself.
+"""
+
+from collections.abc import Iterable, Sequence
+from math import fsum
+from typing import NamedTuple
+
+from cprbn.graphs import Partition, components, postorder
+from cprbn.ground.theory import Event, Theory, causes
+from cprbn.plan.forms import (
+    NONE,
+    Block,
+    Cause,
+    Condition,
+    Form,
+    Node,
+    Test,
+    are_exclusive,
+    are_exhaustive,
+    combinations,
+    mask_of,
+)
+from cprbn.program.terms import predicate
+
+# Causes share a table if it has no more entries than this, or this many for each cause.
+_SMALL_TABLE = 32
+_ENTRIES_PER_CAUSE = 8
+
+Row = tuple[Condition, tuple[int, ...], tuple[float, ...]]  # a cause, its values and their chances
+Unit = tuple[int, ...]  # atoms that may turn out to be the values of one variable
+
+
+class Network(NamedTuple):
+    nodes: list[Node]  # each after its parents
+    tests: dict[int, Test]  # what it means for each atom to hold
+
+
+def build_network(theory: Theory, roots: Iterable[int]) -> Network:
+    caused_by = causes(len(theory.names), theory.events)
+    inputs = [[abs(b) for event in events for b in event.body] for events in caused_by]
+    atoms = postorder(roots, inputs.__getitem__)
+    maker = _Maker(theory, caused_by, set(atoms))
+    for level in _levels(atoms, inputs, theory.events):
+        maker.add_level(level)
+    return Network(maker.nodes, maker.tests)
+
+
+def _levels(atoms: list[int], inputs: list[list[int]], events: Iterable[Event]) -> list[list[Unit]]:
+    """Atoms that share a head make a unit. Each unit reads only those of lower levels."""
+    wanted, partition = set(atoms), Partition(len(inputs))
+    for event in events:
+        if len(event.heads) > 1:
+            heads = [head for head in event.heads if head in wanted]
+            for head in heads[1:]:
+                partition.join(heads[0], head)
+    leader = {atom: partition.find(atom) for atom in atoms}
+    members: dict[int, list[int]] = {}
+    for atom in atoms:
+        members.setdefault(leader[atom], []).append(atom)
+    reads = {u: {leader[b] for atom in unit for b in inputs[atom]} for u, unit in members.items()}
+    levels: list[list[Unit]] = []
+    level_of: dict[int, int] = {}
+    position = {atom: k for k, atom in enumerate(atoms)}
+    for component in components(members, reads.__getitem__):
+        units = [tuple(sorted(members[component[0]]))]
+        if len(component) > 1 or component[0] in reads[component[0]]:
+            tangled = sorted((a for u in component for a in members[u]), key=position.__getitem__)
+            units = [(atom,) for atom in tangled]
+        for unit in units:
+            level = max([level_of[b] + 1 for atom in unit for b in inputs[atom]], default=0)
+            level_of.update(dict.fromkeys(unit, level))
+            if level == len(levels):
+                levels.append([])
+            levels[level].append(unit)
+    return levels
+
+
+class _Maker:
+    def __init__(self, theory: Theory, caused_by: list[list[Event]], wanted: set[int]) -> None:
+        self.nodes: list[Node] = []
+        self.tests: dict[int, Test] = {}
+        self._names, self._caused_by, self._wanted = theory.names, caused_by, wanted
+        self._domains: list[int] = []
+        self._choices: dict[int, dict[int, Test]] = {}  # by event, for each of its heads
+        self._forms: dict[object, Form] = {}
+
+    def add_level(self, units: list[Unit]) -> None:
+        """Atoms of one predicate with the same parents are tried together, for certain rows."""
+        siblings: dict[object, list[Unit]] = {}
+        for unit in units:
+            events = [event for atom in unit for event in self._caused_by[atom]]
+            parents = frozenset([self.tests[abs(b)][0] for event in events for b in event.body])
+            name = self._names[unit[0]]
+            key = (predicate(name), parents) if name and parents else unit
+            siblings.setdefault(key, []).append(unit)
+        for group in siblings.values():
+            if len(group) == 1 or not self._add_variable([a for unit in group for a in unit]):
+                for unit in group:
+                    if len(unit) == 1 or not self._add_variable(unit):
+                        for atom in unit:
+                            self._add_atom(atom)
+
+    def _add_variable(self, atoms: Sequence[int]) -> bool:
+        """Make the atoms the values of one variable, if no two of them can hold together."""
+        value_of = {atom: value for value, atom in enumerate(atoms, 1)}
+        events = {id(event): event for atom in atoms for event in self._caused_by[atom]}.values()
+        if any(h in self._wanted and h not in value_of for event in events for h in event.heads):
+            return False
+        rows = [row for event in events if (row := self._row(event, value_of))]
+        if not are_exclusive([condition for condition, _, _ in rows]):
+            return False
+        variable = self._node(rows)
+        self.tests.update({atom: (variable, 1 << value) for atom, value in value_of.items()})
+        return True
+
+    def _add_atom(self, atom: int) -> None:
+        rows: list[Row] = []
+        for event in self._caused_by[atom]:
+            if len(event.heads) > 1 and len(self._wanted.intersection(event.heads)) > 1:
+                variable, mask = self._choice(event)[atom]
+                if mask & self._domains[variable]:
+                    rows.append((((variable, mask),), (1,), (1.0,)))
+            elif row := self._row(event, {atom: 1}):
+                rows.append(row)
+        if len(rows) == 1 and len(rows[0][0]) == 1 and rows[0][1] == (1,):
+            self.tests[atom] = rows[0][0][0]
+        else:
+            self.tests[atom] = (self._node(rows), 2)
+
+    def _choice(self, event: Event) -> dict[int, Test]:
+        if id(event) not in self._choices:
+            heads = dict.fromkeys(head for head in event.heads if head in self._wanted)
+            value_of = {head: value for value, head in enumerate(heads, 1)}
+            row = self._row(event, value_of)
+            variable = self._node([row] if row else [])
+            self._choices[id(event)] = {h: (variable, 1 << v) for h, v in value_of.items()}
+        return self._choices[id(event)]
+
+    def _row(self, event: Event, value_of: dict[int, int]) -> Row | None:
+        """None if the body cannot hold. Heads without a value count as nothing happening."""
+        masks: dict[int, int] = {}
+        for literal in event.body:
+            variable, mask = self.tests[abs(literal)]
+            passing = masks.get(variable, self._domains[variable])
+            masks[variable] = passing = passing & (mask if literal > 0 else ~mask)
+            if not passing:
+                return None
+        condition = tuple([(v, mask) for v, mask in masks.items() if mask != self._domains[v]])
+        chances = {0: event.rest} if event.rest else {}
+        for head, chance in zip(event.heads, event.chances):
+            value = value_of.get(head, 0)
+            chances[value] = fsum((chances[value], chance)) if value in chances else chance
+        return condition, tuple(chances), tuple(chances.values())
+
+    def _node(self, rows: list[Row]) -> int:
+        slots: dict[int, int] = {}
+        pattern = tuple(
+            [
+                (tuple([(slots.setdefault(v, len(slots)), mask) for v, mask in condition]), values)
+                for condition, values, _ in rows
+            ]
+        )
+        domains = tuple([self._domains[variable] for variable in slots])
+        form = self._forms.get((pattern, domains))
+        if form is None:
+            form = self._forms[pattern, domains] = _form(pattern, domains)
+        wide = {
+            cause.first
+            for block in form.blocks
+            if len(block.parents) > 3 and not _fits(len(block.causes), block.parents, domains)
+            for cause in block.causes
+        }
+        if wide:
+            return self._node(self._with_short_conditions(rows, wide))
+        self.nodes.append(Node(form, tuple(slots), tuple([c for row in rows for c in row[2]])))
+        self._domains.append(form.domain)
+        return len(self.nodes) - 1
+
+    def _with_short_conditions(self, rows: list[Row], wide: set[int]) -> list[Row]:
+        """A long conjunction becomes the denial of a disjunction, which the planner can split."""
+        result, first = [], 0
+        for condition, values, chances in rows:
+            if first in wide:
+                failures = [((v, self._domains[v] & ~mask),) for v, mask in condition]
+                fails = self._node([(failure, (1,), (1.0,)) for failure in failures])
+                condition = ((fails, NONE),)
+            result.append((condition, values, chances))
+            first += len(values)
+        return result
+
+
+def _fits(count: int, parents: Iterable[int], domains: Sequence[int]) -> bool:
+    return combinations(parents, domains) <= max(_SMALL_TABLE, _ENTRIES_PER_CAUSE * count)
+
+
+def _form(pattern: Sequence[tuple[Condition, tuple[int, ...]]], domains: Sequence[int]) -> Form:
+    found, first = [], 0
+    for condition, values in pattern:
+        found.append(Cause(condition, values, first))
+        first += len(values)
+    domain = mask_of(value for cause in found for value in cause.values)
+
+    def is_table(group: list[Cause], parents: Sequence[int]) -> bool:
+        return _fits(len(group), parents, domains) and are_exclusive([c.condition for c in group])
+
+    if is_table(found, range(len(domains))):
+        complete = are_exhaustive([cause.condition for cause in found], domains)
+        block = Block(tuple(range(len(domains))), tuple(found))
+        return Form(domain if complete else domain | NONE, (block,), first)
+    by_parents: dict[tuple[int, ...], list[Cause]] = {}
+    for cause in found:
+        by_parents.setdefault(tuple(sorted(v for v, _ in cause.condition)), []).append(cause)
+    blocks = [
+        Block(parents, tuple(part))
+        for parents, group in by_parents.items()
+        for part in ([group] if is_table(group, parents) else [[cause] for cause in group])
+    ]
+    return Form(domain | NONE, tuple(blocks), first)

@@ -1,0 +1,66 @@
+"""The probability of each query, given the evidence."""
+
+import math
+import re
+from typing import NamedTuple
+
+from cprbn.ground.demand import Grounder
+from cprbn.limits import Limits
+from cprbn.program.rules import Observation, Program, Query
+from cprbn.program.terms import is_ground
+from cprbn.program.writer import show
+from cprbn.tasks.faults import check_negation, impossible_evidence
+from cprbn.tasks.prepare import Prepared, prepare
+from cprbn.tasks.solve import solve
+
+ENGINES = ("auto", "sdd", "problog")
+_NUMBER = re.compile(r"((?:(?<=[(\[, ])-)?[0-9]{1,18}(?:\.[0-9]+)?)")
+
+
+class Answer(NamedTuple):
+    marginals: dict[str, float]  # in natural order
+    log_evidence: float
+    engine: str
+
+
+def marginals(program: Program, engine: str, limits: Limits, grounder: Grounder = "auto") -> Answer:
+    prepared = prepare(program, grounder)
+    check_negation(prepared, limits)
+    if engine == "problog":
+        return _by_problog(program, prepared)
+
+    log_evidence, found = solve(
+        prepared.network, prepared.open_atoms(), prepared.literals(), limits
+    )
+    if log_evidence == -math.inf:
+        raise impossible_evidence(prepared, limits)
+    probabilities = {
+        show(goal): float(atom) if isinstance(atom, bool) else found[atom]
+        for goal, atom in prepared.asked.items()
+    }
+    return Answer(in_natural_order(probabilities), log_evidence, "sdd")
+
+
+def _by_problog(program: Program, prepared: Prepared) -> Answer:
+    """Stock ProbLog's answer, now that our grounder has found no fault in the model."""
+    from cprbn.engines import problog
+
+    empty = {goal for goal, atom in prepared.asked.items() if atom is False and not is_ground(goal)}
+    ground = program._replace(
+        queries=tuple(Query(goal) for goal in prepared.asked if goal not in empty),
+        evidence=tuple(
+            Observation(seen.goal, str(seen.value).lower()) for seen in prepared.grounding.evidence
+        ),
+    )
+    found, log_evidence = problog.marginals(ground, prepared.grounding.theory)
+    found.update(dict.fromkeys(map(show, empty), 0.0))
+    return Answer(in_natural_order(found), log_evidence, "problog")
+
+
+def in_natural_order(by_label: dict[str, float]) -> dict[str, float]:
+    """Sorted so that `state(9)` comes before `state(10)`."""
+
+    def key(label: str) -> list[str | float]:
+        return [float(part) if k % 2 else part for k, part in enumerate(_NUMBER.split(label))]
+
+    return {label: by_label[label] for label in sorted(by_label, key=key)}

@@ -1,0 +1,62 @@
+"""Take a program as far as a network: ground it, simplify it and remove its loops."""
+
+from typing import NamedTuple
+
+from cprbn.errors import InputError
+from cprbn.ground.demand import Grounder
+from cprbn.ground.question import Grounding, Observed, ground
+from cprbn.ground.simplify import simplify
+from cprbn.ground.theory import Theory
+from cprbn.plan.loops import Unrolled, remove_loops
+from cprbn.plan.network import Network, build_network
+from cprbn.program.rules import Program
+from cprbn.program.terms import Term, is_ground
+from cprbn.program.writer import show
+
+
+class Prepared(NamedTuple):
+    grounding: Grounding
+    theory: Theory  # simplified
+    unrolled: Unrolled
+    network: Network
+    asked: dict[Term, int | bool]  # each atom to report, and its number or its settled value
+    evidence: list[Observed]  # but for what holds anyway
+
+    def literals(self) -> list[int]:
+        return [seen.literal for seen in self.evidence]
+
+    def open_atoms(self) -> list[int]:
+        return [atom for atom in self.asked.values() if not isinstance(atom, bool)]
+
+
+def prepare(program: Program, grounder: Grounder = "auto") -> Prepared:
+    grounding = ground(program, grounder)
+    roots = [atom for _, instances in grounding.asked for _, atom in instances]
+    roots += [seen.atom for seen in grounding.evidence]
+    theory, settled = simplify(grounding.theory, roots)
+    facts = _plain_facts(program)
+    asked: dict[Term, int | bool] = {}
+    for query, instances in grounding.asked:
+        if query.implied or not is_ground(query.goal):
+            instances = [found for found in instances if settled.get(found.atom, True)]
+            if query.implied:
+                instances = [found for found in instances if found.goal not in facts]
+            elif not instances:
+                asked[query.goal] = False
+        asked.update({goal: settled.get(atom, atom) for goal, atom in instances})
+    for seen in grounding.evidence:
+        if settled.get(seen.atom, seen.value) != seen.value:
+            fault = "nothing can make {} true" if seen.value else "{} is always true"
+            cause = fault.format(show(seen.goal))
+            raise InputError(f"the evidence is impossible: {cause}", seen.place)
+    unrolled = remove_loops(theory)
+    needed = [*(root for root in roots if root not in settled), *filter(None, [unrolled.undefined])]
+    network = build_network(unrolled.theory, needed)
+    evidence = [seen for seen in grounding.evidence if seen.atom not in settled]
+    return Prepared(grounding, theory, unrolled, network, asked, evidence)
+
+
+def _plain_facts(program: Program) -> set[object]:
+    if not any(query.implied for query in program.queries):
+        return set()
+    return {rule.heads[0] for rule in program.rules if not rule.body and not rule.annotations}
