@@ -12,7 +12,7 @@ from problog.program import PrologString
 
 from cprbn.cplogic.library import with_library
 from cprbn.cplogic.reader import read_program
-from cprbn.engines.problog_stock import decode, silenced, stock_marginals
+from cprbn.engines.problog_stock import contained, decode, stock_marginals
 from cprbn.errors import InputError, Source
 from cprbn.export.problog import translate, translation
 from cprbn.export.problog_support import is_reserved
@@ -230,7 +230,7 @@ TERMS = st.recursive(
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(TERMS)
 def test_problog_reads_a_term_as_it_was(term):
-    with silenced():
+    with contained():
         (clause,) = PrologString(write_rule(Rule((("p", term),), (("=", term, term),))))
     assert (decode(clause.head), decode(clause.body)) == (("p", term), ("=", term, term))
 

@@ -1,10 +1,11 @@
 """Stock ProbLog's pipeline, on an engine that cannot run a model's Python, read a file or print."""
 
 import io
-import warnings
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
+from warnings import catch_warnings, simplefilter
 
 from problog import logic
 from problog.engine_stack import BooleanBuiltIn, StackBasedEngine
@@ -18,13 +19,14 @@ from cprbn.program.terms import Real, Term, Text, Var, make_atom, make_list
 
 Value = Any  # one of ProbLog's terms or variables
 
+_RECURSION_LIMIT = 100_000
 # A subquery may name a compiler, which is another program.
 _FORBIDDEN = {".", "consult", "_consult", "use_module", "subquery", "subquery_in_scope"}
 _BUNDLED = {"library(lists)", "library(apply)", "library('lists.py')"}  # the first loads the last
 
 
 class SandboxedEngine(StackBasedEngine):  # type: ignore[misc]
-    """Loads nothing but ProbLog's own libraries of list predicates. Run it under `silenced`."""
+    """Loads nothing but ProbLog's own libraries of list predicates. Run it under `contained`."""
 
     def load_builtins(self) -> None:
         super().load_builtins()
@@ -48,27 +50,40 @@ def _bundled_only(load: BooleanBuiltIn) -> Any:
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
-    """ProbLog prints for write/1, for some faults of its own, and to warn against `==`."""
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        yield
+def contained() -> Iterator[None]:
+    """Keep ProbLog quiet, and undo the low recursion limit that importing it sets.
+
+    It prints for write/1, for some faults of its own and to warn against `==`. It recurses over
+    a theory's depth, so a deep theory needs a thread with a large stack.
+    """
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, _RECURSION_LIMIT))
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()), catch_warnings():
+            simplefilter("ignore")
+            yield
+    finally:
+        sys.setrecursionlimit(before)
 
 
 def parses(text: str) -> bool:
     try:
-        with silenced():
+        with contained():
             list(PrologString(text))
     except Exception:  # its parser raises more than its own errors
         return False
     return True
 
 
-def stock_marginals(text: str) -> list[tuple[Term, float]]:
-    """What `problog -k sdd` prints for a program. Raises whatever ProbLog does."""
-    with silenced():
+def stock_marginals(text: str, queries: str | None = None) -> list[tuple[Term, float]]:
+    """What `problog -k sdd` prints for a program, with its own queries or with some query/1 facts.
+
+    Raises whatever ProbLog does.
+    """
+    with contained():
+        goals = None if queries is None else [fact.args[0] for fact in PrologString(queries)]
         formula = SandboxedEngine().ground_all(
-            PrologString(text), LogicFormula(), propagate_evidence=True
+            PrologString(text), LogicFormula(), queries=goals, propagate_evidence=True
         )
         answers = SDD.create_from(LogicDAG.create_from(formula)).evaluate()
     return [(decode(goal), float(chance)) for goal, chance in answers.items()]

@@ -148,7 +148,8 @@ class _Translator:
 
     def _helper(self, role: str, head: Atom, values: list[Var]) -> Atom:
         name = predicate(head)[0]
-        return make_atom(self.words.fresh(f"{role}_{name}" if name.isidentifier() else role), values)
+        wanted = f"{role}_{name}" if name.isidentifier() else role
+        return make_atom(self.words.fresh(wanted), values)
 
     def _annotations(self, rule: Rule) -> tuple[Term, ...]:
         written = rule.annotations or ()
@@ -182,10 +183,10 @@ class _Translator:
         given, goals = visible_variables(part.body), body_of(part.goal)
         goal: Term
         match part.goal:
-            case str() | tuple() as atom if _is_plain(atom):
+            case str() | tuple() as atom if is_plain(atom):
                 goal = self.words.user_atom(atom)
             case ("\\+", str() | tuple() as atom) if (
-                _is_plain(atom) and not values and variables([atom]).keys() <= given.keys()
+                is_plain(atom) and not values and variables([atom]).keys() <= given.keys()
             ):
                 goal = ("\\+", self.words.user_atom(atom))
             case _:
@@ -225,7 +226,8 @@ class _Translator:
         return [Rule((renamed(rule.heads[0]),), map_calls(rule.body, renamed)) for rule in rules]
 
 
-def _is_plain(atom: Atom) -> bool:
+def is_plain(atom: Atom) -> bool:
+    """Whether ProbLog can be asked about a goal as it stands."""
     return predicate(atom) not in CONTROL and not is_builtin(predicate(atom))
 
 

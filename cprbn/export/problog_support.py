@@ -11,6 +11,7 @@ from cprbn.program.rules import Definitions, definitions
 from cprbn.program.terms import Predicate, Real, Term
 
 SMALLEST_PROBABILITY = 1e-9  # ProbLog reads anything less as 0
+FINDALL_ORDER = "does not always give the answers of findall/3 in Prolog's order"
 
 # ProbLog's predicates that we lack, by arity. A theory is free to define them.
 _RESERVED = {

@@ -6,7 +6,12 @@ from typing import NamedTuple
 
 from cprbn.errors import InputError
 from cprbn.export.problog_goals import COMPARISONS
-from cprbn.export.problog_support import MISSING_FUNCTIONS, SMALLEST_PROBABILITY, STAND_INS
+from cprbn.export.problog_support import (
+    FINDALL_ORDER,
+    MISSING_FUNCTIONS,
+    SMALLEST_PROBABILITY,
+    STAND_INS,
+)
 from cprbn.export.problog_syntax import subterms
 from cprbn.graphs import reachable
 from cprbn.program.builtins import BUILTINS, UNIFY, is_builtin, is_metacall
@@ -91,7 +96,7 @@ def caveats(found: Survey, translated: Sequence[Rule]) -> Iterator[str]:
     if any(isinstance(t, Real) or (isinstance(t, tuple) and t[0] == "/") for t in computed):
         yield "rounds the result of is/2 to 15 decimal places"
     if any(isinstance(goal, Findall) for goal in goals):
-        yield "does not always give the answers of findall/3 in Prolog's order"
+        yield FINDALL_ORDER
     if any(predicate(atom) == ("compare", 3) for atom in atoms):
         yield "orders quoted atoms and strings by their quotes"
     for term in found.goal_terms:
