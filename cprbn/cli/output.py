@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -57,7 +58,7 @@ def comparison(found: "Comparison", form: str) -> str:
 
 def plan(found: Plan, form: str) -> str:
     if form == "json":
-        return _json(found._asdict())
+        return _json(_finite(found._asdict()))
     loops = f"{found.loops:,}, the largest of {found.largest_loop:,} atoms" if found.loops else 0
     fit = "" if found.fits else ", over the memory limit"
     rows = [
@@ -65,17 +66,26 @@ def plan(found: Plan, form: str) -> str:
         ("question", f"{found.queries:,} asked, {found.observations:,} observed"),
         ("ground theory", f"{found.atoms:,} uncertain atoms, {found.events:,} events"),
         ("loops", loops),
-        ("network", f"{found.variables:,} variables"),
         ("parts", f"{found.parts:,}, compiled as {found.circuits:,}"),
         ("width", found.width),
-        *(
-            (name, "not needed" if cost is None else f"{cost:.3g} steps")
-            for name, cost in found.costs.items()
-        ),
-        ("choice", f"{found.engine}, {found.encoding}"),
+        *((name, _cost(cost)) for name, cost in found.costs.items()),
+        ("choice", found.choice),
         ("predicted", f"at most about {found.seconds:.2g} s and {found.gigabytes:.2g} GB{fit}"),
     ]
     return _csv(rows) if form == "csv" else _columns(rows)
+
+
+def _cost(steps: float | None) -> str:
+    if steps is None:
+        return "not needed"
+    return "given up" if math.isinf(steps) else f"{steps:.3g} steps"
+
+
+def _finite(value: object) -> object:
+    """JSON has no infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(inner) for key, inner in value.items()}
+    return None if value == math.inf else value
 
 
 def _columns(rows: Sequence[Sequence[object]]) -> str:

@@ -1,102 +1,135 @@
-"""The causal order of a part's choices, and what a circuit over them alone would cost.
+"""The causal order of a theory's events, chosen so that few atoms are in use at a time."""
 
-Such a circuit has no variable for an atom. It stays small where a part is wide but nearly
-deterministic, as then few of the joint values of its atoms can occur.
-"""
-
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from cprbn.graphs import postorder
-from cprbn.plan.forms import NONE, Cause
-from cprbn.plan.parts import Shape, is_fixed
+from cprbn.ground.theory import Event
+from cprbn.plan.decompose import sweep_orders
 
-MOST_CHOICES = 15_000  # PySDD takes 48 kB of stack for each
-_SWEEP_STATES = 2_000
-_SWEEP_WORK = 400_000
-_HOPELESS = 2.0**200
-
-Step = tuple[int, Cause]  # a variable and one of its causes
+_WIDEST_CLIQUE = 12  # a wider event only ties each of its atoms to the next
+_LOOP_BITS = 3  # an atom on a loop also takes its part in who supports whom
+_WORTH_POLISHING = range(1 << 19, 1 << 50)
+_MOST_POLISHED = 5_000  # atoms
+_WINDOW, _BEAM = 16, 30
 
 
 class CausalOrder(NamedTuple):
-    steps: list[Step]  # each after the steps of the variables that it reads
-    size: float  # of the circuit for all that is asked; only a bound if the states are many
-    cost: float  # the circuits of all variables together
+    """Each event follows the causes of the atoms that it reads, but for those on loops."""
+
+    events: list[Event]  # a head that nothing needs is 0
+    loop_of: dict[int, int]
+    observed: Mapping[int, bool]
 
 
-def causal_order(shape: Shape) -> CausalOrder:
-    steps = _steps(shape)
-    choices = sum(len(cause.values) > 1 for _, cause in steps)
-    size = _HOPELESS if choices > MOST_CHOICES else _sweep(shape, steps)
-    return CausalOrder(steps, size, min(_HOPELESS, size * (1 + len(steps) / 16)))
+def causal_order(
+    events: Sequence[Event],
+    loops: Sequence[list[int]],
+    asked: Sequence[int],
+    observed: Mapping[int, bool],
+) -> CausalOrder:
+    loop_of = {atom: number for number, members in enumerate(loops) for atom in members}
+    known = {atom: value for atom, value in observed.items() if atom not in loop_of}
+    events = _needed(events, known, [*asked, *observed])
+    scopes = [[*filter(None, event.heads), *map(abs, event.body)] for event in events]
+    caused_by = _causes(events)
+
+    def prerequisites(number: int) -> list[int]:
+        atoms = (abs(b) for b in events[number].body if abs(b) not in loop_of)
+        return [cause for atom in atoms for cause in caused_by.get(atom, ())]
+
+    cliques = [
+        clique
+        for scope in scopes
+        for clique in ([scope] if len(scope) <= _WIDEST_CLIQUE else pairwise(scope))
+    ]
+
+    def bits(atom: int) -> int:
+        return _LOOP_BITS if atom in loop_of else 1
+
+    def schedule(atoms: list[int]) -> tuple[int, list[int], list[int]]:
+        position = {atom: k for k, atom in enumerate(atoms)}
+        times = [sorted(map(position.__getitem__, scope), reverse=True) for scope in scopes]
+        order = postorder(sorted(range(len(events)), key=times.__getitem__), prerequisites)
+        return _breadth([scopes[number] for number in order], bits), order, atoms
+
+    best = min(map(schedule, sweep_orders(cliques)))
+    if best[0] in _WORTH_POLISHING and len(best[2]) <= _MOST_POLISHED:
+        best = min(best, schedule(_polished(best[2], cliques, bits)))
+    return CausalOrder([events[number] for number in best[1]], loop_of, observed)
 
 
-def _reads(shape: Shape, step: Step) -> list[int]:
-    slots = shape.slots
-    parents = [slots[step[0]].parents[slot] for slot, _ in step[1].condition]
-    return [parent for parent in parents if not is_fixed(slots[parent].domain)]
+def _causes(events: Sequence[Event]) -> dict[int, list[int]]:
+    found: dict[int, list[int]] = {}
+    for number, event in enumerate(events):
+        for head in event.heads:
+            found.setdefault(head, []).append(number)
+    return found
 
 
-def _steps(shape: Shape) -> list[Step]:
-    """Choices depth first, the deepest causes first. Certain causes come as early as they can."""
-    depth = shape.depths()
-    own: list[list[Step]] = []
-    for variable, slot in enumerate(shape.slots):
-        steps = [(variable, cause) for cause in slot.form.causes()] if slot.form else []
-        steps.sort(key=lambda step: -max((depth[v] for v in _reads(shape, step)), default=-1))
-        own.append(steps)
-
-    def before(step: Step) -> list[Step]:
-        parents = sorted(_reads(shape, step), key=lambda parent: -depth[parent])
-        return [earlier for parent in parents for earlier in own[parent]]
-
-    deepest_first = sorted(range(len(own)), key=lambda variable: -depth[variable])
-    time: dict[Step, int] = {}
-    settled = [0] * len(own)
-    for now, step in enumerate(postorder((s for v in deepest_first for s in own[v]), before)):
-        ready = max((settled[parent] for parent in _reads(shape, step)), default=0)
-        time[step] = now if len(step[1].values) > 1 else ready
-        settled[step[0]] = max(settled[step[0]], time[step])
-    return sorted(time, key=time.__getitem__)
+def _needed(events: Sequence[Event], known: Mapping[int, bool], roots: list[int]) -> list[Event]:
+    """The events that the roots depend on, with what is known put into their bodies."""
+    events = [
+        event._replace(body=tuple(b for b in event.body if abs(b) not in known))
+        for event in events
+        if not any(known.get(abs(b)) == (b < 0) for b in event.body)
+    ]
+    caused_by = _causes(events)
+    wanted = set(
+        postorder(roots, lambda a: [abs(b) for k in caused_by.get(a, ()) for b in events[k].body])
+    )
+    return [
+        event._replace(heads=tuple(head if head in wanted else 0 for head in event.heads))
+        for event in events
+        if not wanted.isdisjoint(event.heads)
+    ]
 
 
-def _sweep(shape: Shape, steps: list[Step]) -> float:
-    """Follow the joint values of the variables still needed, while they are few, and bound them."""
-    slots = shape.slots
-    last_use = {v: k for k, step in enumerate(steps) for v in (*_reads(shape, step), step[0])}
-    shifts: dict[int, int] = {}  # a state has a bit for each value but 0 of each variable
-    states, count, bound = {0}, 1.0, 1
-    size, work, bits = 0.0, 0, 0
-    for k, (variable, cause) in enumerate(steps):
-        reads = _reads(shape, steps[k])
-        if variable not in shifts:
-            shifts[variable] = bits
-            bits += max(slots[variable].domain.bit_length(), 1 + max(cause.values), 64)
-            bound *= max(2, slots[variable].domain.bit_count())
-        done = [v for v in {*reads, variable} if last_use[v] == k]
-        for finished in done:
-            bound //= max(2, slots[finished].domain.bit_count())
-        work += len(states) * (1 + bits // 8000)
-        if len(states) > _SWEEP_STATES or work > _SWEEP_WORK:
-            branches = count * len(cause.values)
-            count = min(branches, bound, _HOPELESS)
-        else:
-            firing = states
-            for slot, mask in cause.condition:
-                parent = slots[variable].parents[slot]
-                if parent in shifts and parent in reads:
-                    passes = bool(mask & NONE)
-                    field = (slots[parent].domain & (~mask if passes else mask)) << shifts[parent]
-                    firing = {state for state in firing if (not state & field) == passes}
-            caused = [(1 << value & ~NONE) << shifts[variable] for value in cause.values]
-            branches = len(states) + len(firing) * (len(caused) - 1)
-            states = (states - firing) | {state | bit for state in firing for bit in caused}
-            if done:
-                keep = ~sum(
-                    (1 << slots[v].domain.bit_length()) - 1 << shifts.get(v, 0) for v in done
-                )
-                states = {state & keep for state in states}
-            count = len(states)
-        if len(cause.values) > 1:
-            size += branches
-    return size
+def _breadth(scopes: list[list[int]], bits: Callable[[int], int]) -> int:
+    """A bound on the states of a sweep, summed over its events."""
+    last_use = {atom: k for k, scope in enumerate(scopes) for atom in scope}
+    in_use: set[int] = set()
+    total = width = 0
+    for k, scope in enumerate(map(set, scopes)):
+        width += sum(map(bits, scope - in_use))
+        total += 1 << min(width, 1000)
+        finished = {atom for atom in scope if last_use[atom] == k}
+        width -= sum(map(bits, finished))
+        in_use |= scope
+        in_use -= finished
+    return total
+
+
+def _polished(
+    atoms: list[int], cliques: Iterable[Sequence[int]], bits: Callable[[int], int]
+) -> list[int]:
+    """A narrower order, from a beam search that takes each atom from among the next few."""
+    position = {atom: k for k, atom in enumerate(atoms)}
+    around = [0] * len(atoms)  # sets of positions are bit masks
+    for clique in cliques:
+        members = sum({1 << position[atom] for atom in clique})
+        for atom in clique:
+            around[position[atom]] |= members
+    costs = [bits(atom) for atom in atoms]
+    # By the set of atoms placed: the cost so far, those still in use, and the order as a chain.
+    beam: dict[int, tuple[int, tuple[int, ...], Any]] = {0: (0, (), None)}
+    for _ in atoms:
+        wider: dict[int, tuple[int, tuple[int, ...], Any]] = {}
+        for placed, (cost, in_use, chain) in beam.items():
+            width = sum([costs[k] for k in in_use])
+            first = (~placed & (placed + 1)).bit_length() - 1
+            for k in range(first, min(first + _WINDOW, len(atoms))):
+                after, total = placed | 1 << k, cost + (1 << width + costs[k])
+                if after != placed and (after not in wider or total < wider[after][0]):
+                    live = tuple([j for j in (*in_use, k) if around[j] & ~after])
+                    wider[after] = (total, live, (k, chain))
+        promise = {
+            p: c + (_WINDOW << sum([costs[k] for k in live])) for p, (c, live, _) in wider.items()
+        }
+        beam = {p: wider[p] for p in sorted(wider, key=promise.__getitem__)[:_BEAM]}
+    order, (_, _, chain) = [], beam.popitem()[1]
+    while chain:
+        k, chain = chain
+        order.append(atoms[k])
+    return order[::-1]

@@ -23,6 +23,7 @@ from cprbn.plan.forms import (
     combinations,
     mask_of,
 )
+from cprbn.plan.systems import inputs_of
 from cprbn.program.terms import predicate
 
 # Causes share a table if it has no more entries than this, or this many for each cause.
@@ -40,7 +41,7 @@ class Network(NamedTuple):
 
 def build_network(theory: Theory, roots: Iterable[int]) -> Network:
     caused_by = causes(len(theory.names), theory.events)
-    inputs = [[abs(b) for event in events for b in event.body] for events in caused_by]
+    inputs = inputs_of(theory)
     atoms = postorder(roots, inputs.__getitem__)
     maker = _Maker(theory, caused_by, set(atoms))
     for level in _levels(atoms, inputs, theory.events):

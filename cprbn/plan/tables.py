@@ -48,6 +48,10 @@ class Elimination(NamedTuple):
     entries: float  # in the tables of all steps
     width: int  # the most variables in one step, less one
 
+    @property
+    def is_complete(self) -> bool:
+        return self.entries < _HOPELESS
+
 
 class Decomposition(NamedTuple):
     domains: list[int]  # of the part's variables, then of the carries
@@ -70,9 +74,9 @@ def decompose(shape: Shape) -> Decomposition:
     ]
     first = _eliminate(elimination_order(scopes), scopes, [d | 3 * is_fixed(d) for d in domains])
     tables, best = hubs, first
-    if gates and first.entries < _HOPELESS:
+    if gates and first.is_complete:
         tables, order = _chain(hubs, gates, first.buckets, domains)
-        scopes = [[v for v in table.variables() if not is_fixed(domains[v])] for table in tables]
+        scopes = _scopes(tables, domains)
         best = _eliminate(order, scopes, domains)
         if best.entries > _ENTRIES_PER_TABLE * len(tables):
             best = _better(best, elimination_order(scopes), scopes, domains)
@@ -81,9 +85,21 @@ def decompose(shape: Shape) -> Decomposition:
         best = _better(
             best, _by_last_use([depth[hub.child] for hub in hubs], scopes), scopes, domains
         )
-    if _WORTH_A_SEARCH + _ENTRIES_PER_TABLE * len(tables) < best.entries < _BEYOND_SEARCH:
-        best = _better(best, elimination_order(scopes, thorough=True), scopes, domains)
     return Decomposition(domains, tables, best)
+
+
+def refine(plan: Decomposition) -> Decomposition:
+    """Search longer for an order, where that can pay."""
+    domains, tables, best = plan
+    if not _WORTH_A_SEARCH + _ENTRIES_PER_TABLE * len(tables) < best.entries < _BEYOND_SEARCH:
+        return plan
+    scopes = _scopes(tables, domains)
+    order = elimination_order(scopes, thorough=True)
+    return plan._replace(elimination=_better(best, order, scopes, domains))
+
+
+def _scopes(tables: list[Table], domains: list[int]) -> list[list[int]]:
+    return [[v for v in table.variables() if not is_fixed(domains[v])] for table in tables]
 
 
 def _better(

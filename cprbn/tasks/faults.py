@@ -20,10 +20,10 @@ _MOST_LINES = 50
 
 def check_negation(prepared: Prepared, limits: Limits) -> None:
     """Refuse a loop through negation that leaves an atom undefined in some possible world."""
-    doubts, undefined = prepared.unrolled.doubts, prepared.unrolled.undefined
-    if not doubts:
+    theory, doubts, undefined = prepared.stratified
+    if undefined is None:
         return
-    solution = solve(prepared.network, list(doubts.values()), [undefined], limits)
+    solution = solve(theory, list(doubts.values()), [undefined], limits)
     if solution.log_evidence > -math.inf:
         suspects = {atom for atom, doubt in doubts.items() if solution.marginals[doubt]}
         raise _negative_loop(prepared.theory, suspects)
@@ -31,11 +31,11 @@ def check_negation(prepared: Prepared, limits: Limits) -> None:
 
 def _negative_loop(theory: Theory, undefined: Collection[int]) -> InputError:
     links: dict[int, dict[int, tuple[int, Event]]] = {atom: {} for atom in undefined}
-    for event in theory.events:
-        for head in links.keys() & event.heads:
-            for literal in event.body:
+    for cause in theory.events:
+        for head in links.keys() & cause.heads:
+            for literal in cause.body:
                 if abs(literal) in links and (literal < 0 or literal not in links[head]):
-                    links[head][abs(literal)] = (literal, event)
+                    links[head][abs(literal)] = (literal, cause)
     start, denied = next(
         (atom, other)
         for members in map(set, components(sorted(links), links.__getitem__))
@@ -77,7 +77,7 @@ def impossible_evidence(prepared: Prepared, limits: Limits) -> InputError:
             return False
         literals = [seen.literal for seen in evidence]
         try:
-            return solve(prepared.network, [], literals, limits).log_evidence == -math.inf
+            return solve(prepared.stratified.theory, [], literals, limits).log_evidence == -math.inf
         except LimitError:
             return False
 

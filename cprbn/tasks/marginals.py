@@ -30,7 +30,7 @@ def marginals(program: Program, engine: str, limits: Limits, grounder: Grounder 
         return _by_problog(program, prepared)
 
     log_evidence, found = solve(
-        prepared.network, prepared.open_atoms(), prepared.literals(), limits
+        prepared.stratified.theory, prepared.open_atoms(), prepared.literals(), limits
     )
     if log_evidence == -math.inf:
         raise impossible_evidence(prepared, limits)

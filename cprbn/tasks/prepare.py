@@ -1,4 +1,4 @@
-"""Take a program as far as a network: ground it, simplify it and remove its loops."""
+"""Take a program as far as the planner: ground it, simplify it and stratify it."""
 
 from typing import NamedTuple
 
@@ -7,8 +7,7 @@ from cprbn.ground.demand import Grounder
 from cprbn.ground.question import Grounding, Observed, ground
 from cprbn.ground.simplify import simplify
 from cprbn.ground.theory import Theory
-from cprbn.plan.loops import Unrolled, remove_loops
-from cprbn.plan.network import Network, build_network
+from cprbn.plan.negation import Stratified, stratify
 from cprbn.program.rules import Program
 from cprbn.program.terms import Term, is_ground
 from cprbn.program.writer import show
@@ -17,8 +16,7 @@ from cprbn.program.writer import show
 class Prepared(NamedTuple):
     grounding: Grounding
     theory: Theory  # simplified
-    unrolled: Unrolled
-    network: Network
+    stratified: Stratified
     asked: dict[Term, int | bool]  # each atom to report, and its number or its settled value
     evidence: list[Observed]  # but for what holds anyway
 
@@ -49,11 +47,8 @@ def prepare(program: Program, grounder: Grounder = "auto") -> Prepared:
             fault = "nothing can make {} true" if seen.value else "{} is always true"
             cause = fault.format(show(seen.goal))
             raise InputError(f"the evidence is impossible: {cause}", seen.place)
-    unrolled = remove_loops(theory)
-    needed = [*(root for root in roots if root not in settled), *filter(None, [unrolled.undefined])]
-    network = build_network(unrolled.theory, needed)
     evidence = [seen for seen in grounding.evidence if seen.atom not in settled]
-    return Prepared(grounding, theory, unrolled, network, asked, evidence)
+    return Prepared(grounding, theory, stratify(theory), asked, evidence)
 
 
 def _plain_facts(program: Program) -> set[object]:

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from cprbn.engines.sdd.engine import BYTES_PER_STEP, SECONDS_PER_STEP
+from cprbn.engines.sdd.engine import SECONDS_PER_STEP, memory_needed
 from cprbn.limits import GIGABYTE, Limits
+from cprbn.plan.planner import Decomposed
+from cprbn.plan.systems import find_loops
 from cprbn.program.rules import Program
 from cprbn.tasks.faults import impossible_evidence
 from cprbn.tasks.prepare import prepare
@@ -11,7 +13,7 @@ from cprbn.tasks.solve import plan_for
 
 
 class Plan(NamedTuple):
-    """Sizes and predicted costs. A cost counts table entries or circuit elements."""
+    """Sizes and predicted costs. A cost counts table entries or moves of a sweep."""
 
     rules: int
     atoms: int  # uncertain ones that the question depends on
@@ -20,13 +22,11 @@ class Plan(NamedTuple):
     observations: int
     loops: int
     largest_loop: int
-    variables: int
     parts: int
     circuits: int  # parts of equal shape share one
     width: int
-    costs: dict[str, float | None]  # None where an encoding was not worth costing
-    engine: str
-    encoding: str  # of the hardest part
+    costs: dict[str, float | None]  # None if not worth costing, infinite if given up
+    choice: str
     seconds: float
     gigabytes: float
     fits: bool  # within the memory limit
@@ -34,34 +34,32 @@ class Plan(NamedTuple):
 
 def plan(program: Program, limits: Limits) -> Plan:
     prepared = prepare(program)
-
-    jobs = plan_for(prepared.network, prepared.open_atoms(), prepared.literals())
-    if jobs is None:
+    found = plan_for(prepared.stratified.theory, prepared.open_atoms(), prepared.literals(), limits)
+    if found is None:
         raise impossible_evidence(prepared, limits)
-    strategies = [job.strategy for job in jobs]
-    hardest = max(strategies, key=lambda strategy: strategy.cost, default=None)
-    memory = hardest.cost * BYTES_PER_STEP if hardest else 0.0
-    events = prepared.theory.events
-    causal = [s.causal.cost if s.causal else s.cost for s in strategies]
+    jobs = found.decomposed.jobs if isinstance(found.decomposed, Decomposed) else []
+    loops, events, memory = (
+        find_loops(prepared.theory),
+        prepared.theory.events,
+        memory_needed(found),
+    )
     return Plan(
         rules=sum(rule.place is not None for rule in program.rules),
         atoms=len({head for event in events for head in event.heads}),
         events=len(events),
         queries=len(prepared.asked),
         observations=len(prepared.grounding.evidence),
-        loops=len(prepared.unrolled.loop_sizes),
-        largest_loop=max(prepared.unrolled.loop_sizes, default=0),
-        variables=len(prepared.network.nodes),
+        loops=len(loops),
+        largest_loop=max(map(len, loops), default=0),
         parts=sum(len(job.parts) for job in jobs),
         circuits=len(jobs),
-        width=max((s.decomposition.elimination.width for s in strategies), default=0),
+        width=max((job.decomposition.elimination.width for job in jobs), default=0),
         costs={
-            "sdd, tree decomposition": sum(s.decomposition.elimination.entries for s in strategies),
-            "sdd, causal order": sum(causal) if any(s.causal for s in strategies) else None,
+            "sdd, tree decomposition": found.decomposed_cost,
+            "sdd, causal order": found.sweep and found.swept_cost,
         },
-        engine="sdd",
-        encoding="causal order" if hardest and hardest.is_causal else "tree decomposition",
-        seconds=sum(strategy.cost for strategy in strategies) * SECONDS_PER_STEP,
+        choice="sdd, causal order" if found.is_swept else "sdd, tree decomposition",
+        seconds=min(found.decomposed_cost, found.swept_cost) * SECONDS_PER_STEP,
         gigabytes=memory / GIGABYTE,
         fits=memory <= limits.memory(),
     )

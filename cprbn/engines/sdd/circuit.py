@@ -14,8 +14,8 @@ from cprbn import progress
 
 Sdd = Any
 T = TypeVar("T")
-# From a part's chances to log P(evidence) and the probability of each test asked.
-Circuit = Callable[[Sequence[float]], tuple[float, list[float]]]
+Result = tuple[float, list[float]]  # log P(evidence), and the probability of each thing asked
+Circuit = Callable[[Sequence[float]], Result]  # from a part's chances
 
 _GARBAGE = 1_000_000  # dead elements that are worth collecting
 
@@ -67,7 +67,7 @@ class VtreeBuilder:
 class Watch:
     """Called between steps of a compilation, to collect garbage and to stop a trial."""
 
-    def __init__(self, manager: Any, budget: float, steps: int) -> None:
+    def __init__(self, manager: Any, budget: float, steps: int | None) -> None:
         self._manager, self._budget, self._steps = manager, budget, steps
         self._collected = self._done = 0
 
@@ -78,7 +78,7 @@ class Watch:
         if size + self._collected > self._budget:
             raise OverBudget
         if size > _GARBAGE / 10 or not self._done % 256:
-            progress.report("compiling", self._done / self._steps)
+            progress.report("compiling", self._steps and self._done / self._steps)
         if size > _GARBAGE and manager.dead_size() > max(_GARBAGE, size / 2):
             manager.garbage_collect()
             self._collected += size - manager.size()
@@ -102,5 +102,14 @@ class Counter:
         self._wmc.set_literal_weights_from_array(self._weights)
         return float(self._wmc.propagate())
 
-    def log_derivative(self, literal: int) -> float:
-        return float(self._wmc.literal_derivative(literal))
+    def shares(self, asked: Sequence[Sequence[int] | None], total: float) -> list[float]:
+        """The derivatives of the last count in some literals, summed, over it. None gives 1."""
+        if total == -math.inf:
+            return []
+        derivative = self._wmc.literal_derivative
+        return [
+            1.0
+            if literals is None
+            else sum([math.exp(derivative(k) - total) for k in literals], 0.0)
+            for literals in asked
+        ]

@@ -4,7 +4,6 @@ Each step's variable sits above the parameters of its tables and above its child
 diagram is as large as the junction tree at most, and smaller wherever tables have structure.
 """
 
-import math
 from collections.abc import Sequence
 from operator import and_, or_
 
@@ -47,14 +46,7 @@ def compile_decomposed(plan: Decomposition, asked: Sequence[Test], budget: float
         total = counter.count(
             [1 - chances[k] if inverse else chances[k] for _, k, inverse in encoding.weights]
         )
-        if total == -math.inf:
-            return total, []
-        return total, [
-            1.0
-            if literals is None
-            else sum([math.exp(counter.log_derivative(literal) - total) for literal in literals])
-            for literals in answers
-        ]
+        return total, counter.shares(answers, total)
 
     return run
 

@@ -1,55 +1,80 @@
-"""Choose an encoding for a part and compile it, or refuse it with its predicted cost."""
+"""Run the cheaper side of a plan on SDDs, or refuse it with its predicted cost."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from cprbn.engines.sdd.causal import compile_causal
-from cprbn.engines.sdd.circuit import Circuit, OverBudget
+from cprbn import progress
+from cprbn.engines.sdd.circuit import OverBudget, Result
 from cprbn.engines.sdd.decomposed import compile_decomposed
+from cprbn.engines.sdd.formulas import solve_by_formulas
+from cprbn.engines.sdd.swept import solve_swept
 from cprbn.errors import LimitError
-from cprbn.limits import Limits
-from cprbn.plan.causal import MOST_CHOICES
-from cprbn.plan.planner import Job
+from cprbn.limits import GIGABYTE, Limits
+from cprbn.plan.forms import Test
+from cprbn.plan.planner import Decomposed, Plan
 
-BYTES_PER_STEP = 300
-SECONDS_PER_STEP = 2e-6
-# Both predictions are bounds, which determinism can beat by far. So an encoding that is not
-# chosen is first tried for a share of the chosen one's cost, and for this many elements at most.
-_TRIAL_SHARE = 0.5
-_TRIAL = 3_000_000
+BYTES_PER_STEP = 600
+SECONDS_PER_STEP = 4e-6
+# A decomposition's cost is a bound, which determinism can beat by far. So before a costly one is
+# run or refused, there is a trial for a share of that cost, and of this many elements at most.
+_TRIAL_SHARE = 0.25
+_TRIAL = 1_500_000
 
 
-def compile_job(job: Job, limits: Limits) -> Circuit:
-    shape, strategy, _ = job
-    decomposition, causal = strategy
-    decomposed = partial(compile_decomposed, decomposition, shape.asked)
-    if causal is None:
-        return decomposed(math.inf)
-    room = limits.memory() / BYTES_PER_STEP
-    fits = strategy.cost <= room
-    trials: list[Callable[[float], Circuit]] = []
-    if sum(len(cause.values) - 1 for _, cause in causal.steps) <= MOST_CHOICES:
-        if fits and strategy.is_causal:
-            return compile_causal(shape, causal, math.inf)
-        trials.append(partial(compile_causal, shape, causal))
-    if not fits and decomposition.elimination.buckets:
-        trials.append(decomposed)
+def solve(plan: Plan, limits: Limits) -> Result:
+    progress.report("compiling")
+    asked, _, decomposed, order, sweep = plan
+    if plan.is_swept and sweep and sweep.layers is not None:
+        return solve_swept(sweep.layers, asked)
+    trials: list[Callable[[float], Result]] = []
+    fits = order is None or memory_needed(plan) <= limits.memory()
+    if order:
+        trials.append(partial(solve_by_formulas, order, asked))
+    if not fits and isinstance(decomposed, Decomposed) and decomposed.is_complete:
+        trials.append(partial(_solve_jobs, decomposed, asked))
     for trial in trials:
         with suppress(OverBudget):
-            return trial(min(_TRIAL, _TRIAL_SHARE * strategy.cost, room))
+            room = limits.memory() / BYTES_PER_STEP
+            return trial(min(_TRIAL, _TRIAL_SHARE * plan.decomposed_cost, room))
+    if isinstance(decomposed, LimitError):
+        raise decomposed
     if not fits:
-        raise too_hard(job, limits)
-    return decomposed(math.inf)
+        raise _too_hard(decomposed, memory_needed(plan), limits)
+    return _solve_jobs(decomposed, asked, math.inf)
 
 
-def too_hard(job: Job, limits: Limits) -> LimitError:
-    cost = job.strategy.cost
+def memory_needed(plan: Plan) -> float:
+    """In bytes. Parts are compiled one at a time."""
+    if plan.is_swept:
+        return plan.swept_cost * BYTES_PER_STEP
+    if isinstance(plan.decomposed, LimitError):
+        return math.inf
+    return max((job.cost for job in plan.decomposed.jobs), default=0) * BYTES_PER_STEP
+
+
+def _solve_jobs(decomposed: Decomposed, asked: Sequence[int], budget: float) -> Result:
+    logs: list[float] = []
+    found: dict[Test, float] = {}
+    for shape, decomposition, parts in decomposed.jobs:
+        circuit = compile_decomposed(decomposition, shape.asked, budget)
+        for part in parts:
+            log_evidence, marginals = circuit(part.chances)
+            if log_evidence == -math.inf:
+                return log_evidence, []
+            if part.owns_evidence:
+                logs.append(log_evidence)
+            found.update(zip(part.asked, marginals))
+    return math.fsum(logs), [found[decomposed.tests[atom]] for atom in asked]
+
+
+def _too_hard(decomposed: Decomposed, memory: float, limits: Limits) -> LimitError:
+    shape, decomposition, _ = decomposed.jobs[0]
     return LimitError(
-        f"the model is too hard for exact inference: a part with {len(job.shape.slots):,} "
-        f"variables has width {job.strategy.decomposition.elimination.width}, and is predicted "
-        f"to take {cost:.1e} steps and {cost * BYTES_PER_STEP / 1e9:.2g} GB, "
-        f"where the memory limit is {limits.memory() / 1e9:.2g} GB",
+        f"the model is too hard for exact inference: a part with {len(shape.slots):,} variables "
+        f"has width {decomposition.elimination.width}, and is predicted to take "
+        f"{decomposed.cost:.1e} steps and {memory / GIGABYTE:.2g} GB, "
+        f"where the memory limit is {limits.memory() / GIGABYTE:.2g} GB",
         advice="Fewer queries or less evidence can make it narrower. `cprbn plan` shows the costs.",
     )

@@ -1,0 +1,39 @@
+"""Compile a sweep: a node for each state, on a vtree in causal order."""
+
+import math
+from collections.abc import Sequence
+
+from cprbn.engines.sdd.choices import chances_of, coin_weights
+from cprbn.engines.sdd.circuit import Counter, Result, Sdd, VtreeBuilder, Watch, nested
+from cprbn.plan.sweep import Layer
+
+
+def solve_swept(layers: Sequence[Layer], asked: Sequence[int]) -> Result:
+    vtree = VtreeBuilder()
+    made = [vtree.variables(len(chances_of(e)) - 1 if e else 1) for e, _, _ in layers]
+    coins = [own for own, _ in made]
+    if leaves := [leaf for _, own_leaves in made for leaf in own_leaves]:
+        nested(leaves, vtree.join)
+    manager = vtree.manager()
+    watch = Watch(manager, math.inf, len(layers))
+    false = manager.false()
+    nodes = [manager.true(), false]  # by state; a dead move indexes the last
+    for layer, own in zip(reversed(layers), reversed(coins)):
+        sides = [(manager.literal(coin), manager.literal(-coin)) for coin in reversed(own)]
+        decided = {moves: _decision(sides, moves, nodes) for moves in set(layer.moves)}
+        nodes = [*map(decided.__getitem__, layer.moves), false]
+        watch.step()
+    weights = coin_weights((layer.event, own) for layer, own in zip(layers, coins) if layer.event)
+    counter = Counter(nodes[0], vtree.variable_count, list(weights))
+    total = counter.count(list(weights.values()))
+    # A value's coin picks the first outcome, false.
+    holds = {layer.atom: -own[0] for layer, own in zip(layers, coins) if not layer.event}
+    return total, counter.shares([[holds[atom]] for atom in asked], total)
+
+
+def _decision(sides: list[tuple[Sdd, Sdd]], moves: tuple[int, ...], nodes: list[Sdd]) -> Sdd:
+    """`sides` has the two literals of each coin, the last coin first."""
+    result = nodes[moves[-1]]
+    for (heads, tails), state in zip(sides, moves[-2::-1] if moves[1:] else ()):
+        result = (heads & nodes[state]) | (tails & result)
+    return result
