@@ -26,22 +26,33 @@ class Builder:
             self.names.append(name)
         return number
 
-    def helper(self) -> int:
-        self.names.append(None)
+    def helper(self, copy_of: Atom | None = None) -> int:
+        """A new atom, which no name leads to."""
+        self.names.append(copy_of)
         return len(self.names) - 1
 
     def define(self, head: int, body: Literals, rule: Rule | None = None) -> None:
         """The body causes the head for certain."""
         self._definitions.setdefault((head, body), rule)
 
-    def fire(self, rule: Rule, binding: Compound, heads: tuple[Atom, ...], body: Literals) -> int:
-        """Record one way in which the body of an uncertain rule's instance can hold."""
+    def fire(
+        self,
+        rule: Rule,
+        binding: Compound,
+        heads: tuple[Atom, ...],
+        body: Literals,
+        copies: bool = False,
+    ) -> int:
+        """Record one way in which the body of an uncertain rule's instance can hold.
+
+        With `copies`, the event causes helper atoms in place of the named ones.
+        """
         key = (id(rule), binding)
         number = self._event_numbers.get(key)
         if number is None:
             number = self._event_numbers[key] = len(self._events)
             chances, rest = rule.distribution or self._computed(rule, binding, heads)
-            atoms = tuple(map(self.atom, heads))
+            atoms = tuple(map(self.helper if copies else self.atom, heads))
             self._events.append(Event(atoms, chances, rest, body, rule, binding))
         elif body != self._events[number].body:
             self._other_bodies.setdefault(number, {})[body] = None

@@ -8,6 +8,7 @@ from cprbn.errors import Error, InputError, Place
 from cprbn.ground.builder import Builder
 from cprbn.ground.datalog.magic import Rewriting, is_listed
 from cprbn.ground.datalog.survey import literal_of, survey
+from cprbn.program.modes import modal_predicates
 from cprbn.program.rules import Definitions, Program, Rule, definitions
 from cprbn.program.terms import Atom, Predicate, is_ground, predicate, variables
 from cprbn.program.writer import show
@@ -22,18 +23,20 @@ Roots = Mapping[Atom, Place | None]
 
 def ground_roots(program: Program, roots: Roots, grounder: Grounder = "auto") -> Builder:
     """Afterwards, every possible instance of each root is an atom with all its causes."""
-    defined = definitions(program.rules)
-    if grounder == "auto" and (builder := _bottom_up(program, defined, roots)):
+    defined, modal = definitions(program.rules), modal_predicates(program.rules)
+    if grounder == "auto" and (builder := _bottom_up(program, defined, modal, roots)):
         return builder
     builder = Builder(program.dialect)
-    _top_down(_prolog(program, defined, builder), roots)
+    _top_down(_prolog(program, defined, modal, builder), roots)
     return builder
 
 
-def _prolog(program: Program, defined: Definitions, builder: Builder) -> "PrologGrounder":
+def _prolog(
+    program: Program, defined: Definitions, modal: set[Predicate], builder: Builder
+) -> "PrologGrounder":
     from cprbn.ground.prolog.grounder import PrologGrounder
 
-    return PrologGrounder(program, defined, builder)
+    return PrologGrounder(program, defined, modal, builder)
 
 
 def _top_down(prolog: "PrologGrounder", roots: Roots) -> None:
@@ -48,12 +51,14 @@ def _top_down(prolog: "PrologGrounder", roots: Roots) -> None:
                 )
 
 
-def _bottom_up(program: Program, defined: Definitions, roots: Roots) -> Builder | None:
+def _bottom_up(
+    program: Program, defined: Definitions, modal: set[Predicate], roots: Roots
+) -> Builder | None:
     """None if anything goes wrong on clingo, which may try goals that Prolog would not reach."""
     builder = Builder(program.dialect)
-    prolog = cache(lambda: _prolog(program, defined, builder))
+    prolog = cache(lambda: _prolog(program, defined, modal, builder))
     found = survey(program, defined, list(dict.fromkeys(map(predicate, roots))))
-    rewriting = Rewriting(defined, found)
+    rewriting = Rewriting(defined, found, modal)
     others = rewriting.demand(root for root in roots if predicate(root) not in found.tables)
     if rewriting.lines:
         from cprbn.ground.datalog.grounder import Endless, run

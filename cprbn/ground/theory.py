@@ -25,7 +25,7 @@ class Event(NamedTuple):
 
 
 class Theory(NamedTuple):
-    names: tuple[Atom | None, ...]  # by number; None for a helper atom, and at 0
+    names: tuple[Atom | None, ...]  # by number; None for a helper, and at 0. Modal atoms repeat
     events: tuple[Event, ...]
 
 

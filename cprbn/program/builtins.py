@@ -23,6 +23,7 @@ from cprbn.program.terms import (
     list_items,
     make_atom,
     make_list,
+    predicate,
     split,
     standard_order,
 )
@@ -244,6 +245,12 @@ UNIFY = ("=", 2)
 
 def is_builtin(key: Predicate) -> bool:
     return key in BUILTINS or key == UNIFY or is_metacall(key)
+
+
+def is_test(goal: object) -> bool:
+    """Whether a goal is a comparison, which waits for its variables and binds none."""
+    builtin = BUILTINS.get(predicate(goal)) if isinstance(goal, tuple) else None
+    return bool(builtin and builtin.waits and not builtin.binds)
 
 
 def is_metacall(key: Predicate) -> bool:

@@ -55,11 +55,17 @@ def body_of(term: Term) -> Body:
             goals.append(("call", part))
         elif not isinstance(part, str | tuple) or part[:1] == (LIST,):
             raise InputError(f"{show(part)} cannot be called as a goal")
+        elif predicate(part) == ("call", 1) and _is_control(part[1]):
+            goals += body_of(part[1])  # so that its negations can wait for the goals outside
         elif predicate(part) not in CONTROL:
             goals.append(part)
         elif isinstance(part, tuple):
             goals.append(_control(part[0], *part[1:]))
     return tuple(goals)
+
+
+def _is_control(term: Term) -> bool:
+    return isinstance(term, tuple) and predicate(term) in CONTROL
 
 
 def _control(name: str, first: Term, *more: Term) -> Goal:

@@ -35,7 +35,7 @@ def open_predicates(rules: Iterable[Rule]) -> set[Predicate]:
     while True:
         before = len(opened)
         for rule, in_head in general:
-            if not in_head <= _grounded(rule.body, set(), opened):
+            if not in_head <= grounded(rule.body, set(), opened):
                 opened.update(map(predicate, rule.heads))
         if len(opened) == before:
             return opened
@@ -49,12 +49,12 @@ def schedule(rule: Rule, opened: Collection[Predicate], bound: Variables | None 
     return _Scheduler(opened, flags).body(rule.body, bound or set(), maybe, in_head)
 
 
-def _grounded(body: Body, sure: Variables, opened: Collection[Predicate]) -> set[Var]:
+def grounded(body: Body, sure: Variables, opened: Collection[Predicate]) -> set[Var]:
     """The variables that are certainly ground once a body has succeeded."""
     sure = set(sure)
     for goal in body:
         if isinstance(goal, Or | IfThenElse):
-            sure = set.intersection(*(_grounded(b, sure, opened) for b in alternatives(goal)))
+            sure = set.intersection(*(grounded(b, sure, opened) for b in alternatives(goal)))
         elif goal in ("fail", "false"):
             sure.update(all_variables(body))
         elif isinstance(goal, tuple):
@@ -103,6 +103,7 @@ class _Scheduler:
         """`sure` is ground on entry, `maybe` might be, and `outer` is not local to the body."""
         if not all_variables(body):
             return body
+        entry = sure, maybe
         sure, maybe = set(sure), set(maybe)
         contexts = [self._context(body, k, outer) for k in range(len(body))]
         needs = [_needs(goal, context) for goal, context in zip(body, contexts)]
@@ -110,6 +111,7 @@ class _Scheduler:
         aliased: list[set[Var]] = []  # variables that may share structure
         tried: dict[int, Var] = {}
         result: list[Goal] = []
+        done: list[Goal] = []  # as written, in running order
         left = list(range(len(body)))
 
         def must_wait(k: int) -> bool:
@@ -122,14 +124,20 @@ class _Scheduler:
 
         while left:
             ready = (k for k in left if not must_wait(k) or (k not in tried and needs[k] <= maybe))
-            k = next(ready, left[0])
+            k = next(ready, None)
+            if k is None:  # each goal waits for another
+                for j in left:
+                    if spread := _spread(body, left, j, contexts[j] - sure):
+                        return self.body((*done, spread), *entry, outer)
+                k = left[0]
             if must_wait(k) and k not in tried and needs[k] <= maybe:
                 tried[k] = next(self.flags)
                 result.append(_attempt(placed(k), needs[k] - sure, tried[k]))
             else:
                 result.append(_retry(placed(k), tried[k]) if k in tried else placed(k))
                 left.remove(k)
-                sure = _grounded((body[k],), sure, self.opened)
+                done.append(body[k])
+                sure = grounded((body[k],), sure, self.opened)
                 aliased.append(binds[k] - sure)
             maybe |= binds[k]
         return tuple(result)
@@ -153,13 +161,27 @@ class _Scheduler:
                 return Findall(goal.template, self.body(goal.body, sure, maybe, inner), goal.result)
             case IfThenElse():
                 bound = visible_variables(goal.condition).keys()
-                after = _grounded(goal.condition, sure, self.opened)
+                after = grounded(goal.condition, sure, self.opened)
                 return IfThenElse(
                     self.body(goal.condition, sure, maybe, outer),
                     self.body(goal.then, after, maybe | bound, outer | bound),
                     self.body(goal.otherwise, sure, maybe, outer),
                 )
         return goal
+
+
+def _spread(body: Body, left: list[int], k: int, unsure: Variables) -> Or | IfThenElse | None:
+    """The choice at `k` with the other goals left inside each branch, where they can interleave."""
+    before = tuple(body[j] for j in left if j < k)
+    after = tuple(body[j] for j in left if j > k)
+    match body[k]:
+        case Or(branches):
+            return Or(tuple(before + branch + after for branch in branches))
+        case IfThenElse(condition, then, otherwise):
+            tested = _needs(IfThenElse(condition, (), ()), unsure)
+            if not any(tested & _binds(goal) for goal in before + after):
+                return IfThenElse(condition, before + then + after, before + otherwise + after)
+    return None
 
 
 def _attempt(goal: Goal, needed: Variables, flag: Var) -> Goal:

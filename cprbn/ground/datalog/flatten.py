@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import product
 
-from cprbn.program.builtins import BUILTINS, UNIFY
+from cprbn.program.builtins import BUILTINS, UNIFY, is_test
 from cprbn.program.goals import (
     Body,
     Findall,
@@ -39,7 +39,7 @@ def _alternatives(body: Body) -> list[Body] | None:
     choices: list[list[Body]] = []
     count = 1
     for goal in body:
-        if isinstance(goal, IfThenElse) and all(map(_is_test, goal.condition)):
+        if isinstance(goal, IfThenElse) and all(map(is_test, goal.condition)):
             goal = Or((goal.condition + goal.then, (Not(goal.condition), *goal.otherwise)))
         if isinstance(goal, IfThenElse | Findall):
             return None
@@ -52,11 +52,6 @@ def _alternatives(body: Body) -> list[Body] | None:
         if count > MOST_ALTERNATIVES:
             return None
     return [tuple(goal for part in parts for goal in part) for parts in product(*choices)]
-
-
-def _is_test(goal: Goal) -> bool:
-    builtin = BUILTINS.get(predicate(goal)) if isinstance(goal, tuple) else None
-    return bool(builtin and builtin.waits and not builtin.binds)
 
 
 def _literal(goal: Goal, outer: dict[Var, None], name: Namer) -> Goal:

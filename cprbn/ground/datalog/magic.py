@@ -60,13 +60,13 @@ class Constants(dict[Term, int]):
 
 
 class Rewriting:
-    def __init__(self, definitions: Definitions, survey: Survey) -> None:
+    def __init__(self, definitions: Definitions, survey: Survey, modal: set[Predicate]) -> None:
         self.lines: list[str] = []
         self.constants = Constants()
         self.instances: list[Instance] = []
         self.callbacks: list[Callback] = []
         self.negates = False
-        self._definitions, self._survey = definitions, survey
+        self._definitions, self._survey, self._modal = definitions, survey, modal
         self._names: dict[object, str] = {}
         self._flat: dict[int, list[Body] | None] = {}
         self._plans: dict[tuple[Predicate, Mode], list[tuple[Rule, int, Body, Body]] | None] = {}
@@ -104,6 +104,8 @@ class Rewriting:
     def _planned(self, key: Predicate, mode: Mode) -> list[tuple[Rule, int, Body, Body]] | None:
         plan = []
         for rule, position in self._definitions[key]:
+            if self._modal and not self._modal.isdisjoint([key, *map(predicate, calls(rule.body))]):
+                return None  # clingo keeps one table for all the calls of a predicate
             if is_listed(rule):
                 continue
             if id(rule) not in self._flat:

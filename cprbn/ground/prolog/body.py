@@ -29,6 +29,7 @@ from cprbn.program.goals import (
     Not,
     Or,
     all_variables,
+    alternatives,
     visible_variables,
 )
 from cprbn.program.terms import (
@@ -45,8 +46,6 @@ from cprbn.program.terms import (
     variables,
 )
 from cprbn.program.writer import show
-
-_TRUE = Step(lambda _, context: [context])
 
 
 class Linker(Protocol):
@@ -65,12 +64,16 @@ class Linker(Protocol):
 class Frame:
     """The variables of one clause, ours among them, as its body is compiled."""
 
-    def __init__(self, linker: Linker, place: Place | None) -> None:
+    def __init__(
+        self, linker: Linker, head: Sequence[Term], body: Body, place: Place | None
+    ) -> None:
+        """`head` has the terms that the clause shares with what is outside its body."""
+        self._head, self._body = head, body
         self.numbers = Numbering()
         self._linker, self._place = linker, place
         self._subgoals, self._database = linker.subgoals, linker.subgoals.database
         self._token_slots: list[int] = []
-        self._branches: dict[tuple[int, int], Body] = {}  # by the slot and value that mark them
+        self._marks: dict[int, int] = {}  # by a choice's id, the slot for the branch taken
 
     def slot(self) -> int:
         return self.numbers[Var(f"#{len(self.numbers)}")]
@@ -78,24 +81,35 @@ class Frame:
     def tokens(self, context: Context) -> list[Value]:
         return [token for k in self._token_slots if type(token := context[k]) is not int]
 
-    def mentioned(self, body: Body, context: Context) -> dict[Var, None]:
-        """The variables of a body, but for those of the branches that a solution did not take."""
-        taken = [
-            branch
-            for (slot, mark), branch in self._branches.items()
-            if is_ground(context[slot]) and context[slot].functor == mark
-        ]
-        goals = [g for part in (body, *taken) for g in part if not isinstance(g, Or | IfThenElse)]
-        return visible_variables(tuple(goals))
+    def mentioned(self, context: Context) -> dict[Var, None]:
+        """The clause's variables, but for those that the branches taken so far leave blank."""
+        return variables(self._head) | self._mentioned(self._body, context)
 
-    def body(self, body: Body) -> int:
-        return self._database.each(
-            [self._goal(goal) for goal in body] or [self._database.add(_TRUE)]
+    def _mentioned(self, body: Body, context: Context) -> dict[Var, None]:
+        found: dict[Var, None] = {}
+        for goal in body:
+            if not isinstance(goal, Or | IfThenElse):
+                found.update(visible_variables((goal,)))
+            elif id(goal) not in self._marks:  # part of a condition, which has a frame of its own
+                first, *others = [self._mentioned(way, context) for way in alternatives(goal)]
+                found.update({v: None for v in first if all(v in other for other in others)})
+            elif is_ground(mark := context[self._marks[id(goal)]]):
+                found.update(self._mentioned(alternatives(goal)[mark.functor], context))
+            else:  # not reached yet
+                found.update(visible_variables((goal,)))
+        return found
+
+    def compile(self) -> int | None:
+        return (
+            self._database.each([self._goal(goal) for goal in self._body]) if self._body else None
         )
 
     def _token_slot(self) -> int:
         self._token_slots.append(self.slot())
         return self._token_slots[-1]
+
+    def _mark(self, choice: Or | IfThenElse) -> int:
+        return self._marks.setdefault(id(choice), self.slot())
 
     def _step(self, solve: Callable[[Context], Iterable[Context]]) -> int:
         def located(_: Engine, context: Context) -> list[Context]:
@@ -112,7 +126,7 @@ class Frame:
             case Not():
                 return self._negation(goal)
             case Or():
-                return self._choice(self.slot(), goal.branches)
+                return self._choice(self._mark(goal), goal.branches)
             case IfThenElse():
                 return self._if_then_else(goal)
             case Findall():
@@ -134,7 +148,6 @@ class Frame:
 
         nodes = []
         for number, branch in enumerate(branches):
-            self._branches[slot, number] = branch
             marked = self._step(mark(Constant(number)))
             nodes.append(self._database.each([marked, *map(self._goal, branch)]))
         return self._database.either(nodes)
@@ -146,14 +159,17 @@ class Frame:
         return lambda context: (node, canonical([instantiate(v, context) for v in compiled]))
 
     def _negation(self, goal: Not) -> int:
-        subgoal, slot = self._subgoal(goal.shared, goal.body), self._token_slot()
+        subgoal = cache(lambda shared: self._subgoal(shared, goal.body))
+        whole, slot = subgoal(goal.shared), self._token_slot()
 
         def solve(context: Context) -> Iterator[Context]:
-            asked, flounders = subgoal(context), None
-            if not goal.probes and not all(map(is_ground, asked[1])):
-                flounders = unbound(
-                    goal.shared, self.numbers, context, "in a negation", self._place
-                )
+            asked, flounders = whole(context), None
+            if not all(map(is_ground, asked[1])):
+                mentioned = self.mentioned(context)  # a blank is the negation's own variable
+                shared = tuple(variable for variable in goal.shared if variable in mentioned)
+                asked = subgoal(shared)(context)
+                if not goal.probes and not all(map(is_ground, asked[1])):
+                    flounders = unbound(shared, self.numbers, context, "in a negation", self._place)
             literals = self._subgoals.negation(asked, flounders)
             if literals is not None:
                 yield assign(context, slot, self._subgoals.conditions.token(literals))
@@ -162,8 +178,8 @@ class Frame:
 
     def _if_then_else(self, goal: IfThenElse) -> int:
         inside = list(all_variables(goal.condition))
-        subgoal, slot, mark = self._subgoal(inside, goal.condition), self._token_slot(), self.slot()
-        conditions = self._subgoals.conditions
+        subgoal, slot = self._subgoal(inside, goal.condition), self._token_slot()
+        mark, conditions = self._mark(goal), self._subgoals.conditions
 
         def solve(context: Context) -> Iterator[Context]:
             answers = self._subgoals.nested(subgoal(context), proofs=False)
@@ -178,7 +194,6 @@ class Frame:
                 yield from bind(chosen, current, apart(values or ()))
 
         choice = self._choice(mark, (goal.then, goal.otherwise))
-        self._branches[mark, 0] = goal.condition + goal.then
         return self._database.each([self._step(solve), choice])
 
     def _findall(self, goal: Findall) -> int:

@@ -23,7 +23,7 @@ class Clause(NamedTuple):
     head: tuple[Value, ...]
     size: int  # of its context
     body: int | None
-    answer: Callable[["Engine", Context], Context | None]  # for each solution of the body
+    answer: Callable[["Engine", Context, Context], Context | None]  # from a call and a solution
 
 
 class Step(NamedTuple):
@@ -145,7 +145,7 @@ class Engine(StackBasedEngine):  # type: ignore[misc]
         floor = lowest_variable(context)
         inner = [resolve(k, bindings, floor) for k in range(node.size)]
         state["transform"] = state.get("transform") or Transformations()
-        state["transform"].addFunction(lambda solution: node.answer(self, solution))
+        state["transform"].addFunction(lambda solution: node.answer(self, context, solution))
         if node.body is None:
             return self._results([inner], **state)
         return list(self.eval(node.body, context=inner, **state))

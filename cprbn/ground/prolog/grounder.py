@@ -35,13 +35,17 @@ Recorder = Callable[[Engine, Context, list[Value], Literals], Literals]
 
 
 class PrologGrounder:
-    def __init__(self, program: Program, definitions: Definitions, builder: Builder) -> None:
+    def __init__(
+        self, program: Program, definitions: Definitions, modal: set[Predicate], builder: Builder
+    ) -> None:
         self.subgoals = Subgoals(builder)
         self.dialect = program.dialect
         self._program, self._definitions, self._builder = program, definitions, builder
         self._database = self.subgoals.database
         self._opened = open_predicates(program.rules)
         self._predicates: dict[Predicate, int] = {}
+        self._modal = modal
+        self._copies: dict[tuple[Atom, Atom], int] = {}  # by call and answer
 
     def answers(self, goal: Atom, place: Place | None) -> list[Atom]:
         """Ground all that a goal depends on. Its answers are then atoms of the theory."""
@@ -63,7 +67,7 @@ class PrologGrounder:
 
     def helper(self, head: Sequence[Term], body: Body, place: Place | None) -> int:
         """A predicate of one clause, whose answers pass on the literals of their bodies."""
-        clause = self._clause(Frame(self, place), head, body, lambda *found: found[-1], None)
+        clause = self._clause(Frame(self, head, body, place), head, lambda *found: found[-1])
         return self._database.predicate(len(head) + 1, lambda _: [clause])
 
     def metacall(self, goal: Atom, place: Place | None) -> int:
@@ -87,28 +91,30 @@ class PrologGrounder:
         return find
 
     def _rule(self, rule: Rule, position: int) -> int:
-        frame, head = Frame(self, rule.place), rule.heads[position]
-        body = schedule(rule, self._opened)
-        record = self._event(rule, position, frame, body) if rule.annotations else self._proof(rule)
-        return self._clause(frame, arguments(head), body, record, predicate(head))
+        head, body = rule.heads[position], schedule(rule, self._opened)
+        frame = Frame(self, rule.heads + (rule.annotations or ()), body, rule.place)
+        record = self._event(rule, position, frame) if rule.annotations else self._proof(rule)
+        return self._clause(frame, arguments(head), record, predicate(head), rule)
 
     def _clause(
         self,
         frame: Frame,
         head: Sequence[Term],
-        body: Body,
         record: Recorder,
-        key: Predicate | None,
+        key: Predicate | None = None,
+        rule: Rule | None = None,
     ) -> int:
         compiled = [encode(term, frame.numbers) for term in head]
-        node, token = frame.body(body) if body else None, frame.slot()
+        node, token = frame.compile(), frame.slot()
         conditions = self.subgoals.conditions
 
-        def answer(engine: Engine, context: Context) -> Context | None:
+        def answer(engine: Engine, call: Context, context: Context) -> Context | None:
             values, tokens = [instantiate(v, context) for v in compiled], frame.tokens(context)
             self.subgoals.step(values)
             literals = record(engine, context, values, conditions.literals(tokens))
             if not engine.proofs:
+                if key and key in self._modal and literals:
+                    literals = (self._copy(key, call, values, literals, rule),)
                 return [*values, conditions.token(literals)]
             proved = (key or clause, *values)
             if key and engine.cycle_root and conditions.is_circular(proved, tokens):
@@ -118,9 +124,22 @@ class PrologGrounder:
         clause = self._database.add(Clause((*compiled, token), len(frame.numbers), node, answer))
         return clause
 
+    def _copy(
+        self, key: Predicate, call: Context, values: list[Value], body: Literals, rule: Rule | None
+    ) -> int:
+        """The atom for one call's answer, with one more way in which it can hold."""
+        name = _atom(key[0], values)
+        identity = (_atom(key[0], call[:-1]), name)
+        if identity not in self._copies:
+            self._copies[identity] = self._builder.helper(name)
+        self._builder.define(self._copies[identity], body, rule)
+        return self._copies[identity]
+
     def _proof(self, rule: Rule) -> Recorder:
+        modal = predicate(rule.heads[0]) in self._modal
+
         def record(engine: Engine, _: Context, values: list[Value], body: Literals) -> Literals:
-            if engine.proofs or not body:
+            if engine.proofs or modal or not body:
                 return body
             atom = self._builder.atom(_atom(predicate(rule.heads[0])[0], values))
             self._builder.define(atom, body, rule)
@@ -128,22 +147,22 @@ class PrologGrounder:
 
         return record
 
-    def _event(self, rule: Rule, position: int, frame: Frame, scheduled: Body) -> Recorder:
+    def _event(self, rule: Rule, position: int, frame: Frame) -> Recorder:
         slots = {variable: frame.numbers[variable] for variable in rule.event_variables()}
-        in_head = variables(rule.heads + (rule.annotations or ()))
+        modal = predicate(rule.heads[0]) in self._modal
 
         def record(engine: Engine, context: Context, _: list[Value], body: Literals) -> Literals:
             free = [variable for variable, k in slots.items() if not is_ground(context[k])]
             if free:
-                needed = in_head | frame.mentioned(scheduled, context)
+                needed = frame.mentioned(context)
                 if culprits := [variable for variable in free if variable in needed]:
                     where = f"when the rule for {show(rule.heads[position])} fires"
                     where += ", so its events cannot be counted"
                     raise unbound(culprits, frame.numbers, context, where, rule.place)
             binding = {v: BLANK if v in free else decode(context[k], {}) for v, k in slots.items()}
             heads = tuple(substitute(head, binding) for head in rule.heads)
-            event = self._builder.fire(rule, tuple(binding.values()), heads, body)
-            if engine.proofs:
+            event = self._builder.fire(rule, tuple(binding.values()), heads, body, modal)
+            if engine.proofs or modal:
                 return (*body, self._builder.outcome(event, position))
             return (self._builder.atom(heads[position]),)
 
