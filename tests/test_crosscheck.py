@@ -8,7 +8,7 @@ import pytest
 from problog.errors import GroundingError
 
 import cprbn
-from cprbn.engines.problog_stock import stock_marginals
+from cprbn.engines.problog.stock import stock_marginals
 
 PLAIN = "0.5::a. 0.4::b. c :- a ; b. query(c). % the end"
 

@@ -124,6 +124,6 @@ def _perform(task: Callable[..., T], program: Program, question: Question, limit
 
 
 def _translate(program: Program, limits: Limits) -> str:
-    from cprbn.export.problog import translate
+    from cprbn.export.problog.translate import translate
 
     return translate(program)

@@ -146,7 +146,7 @@ class Parser:
         if quoted or name not in self.prefix:
             return name, 0
         if name == "-" and self._kind in ("integer", "real") and self._start == self._previous_end:
-            number = (integer if self._kind == "integer" else real)("-" + self._token.lstrip("-"))
+            number = -integer(self._token) if self._kind == "integer" else real(f"-{self._token}")
             self._advance()
             return number, 0
         if not self._starts_term():

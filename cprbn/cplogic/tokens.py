@@ -19,7 +19,7 @@ _KINDS = {
     "end": r"\.(?=\s|%|/\*|\Z)",
     "quoted": rf"'(?:[^'\\\n]|''|{_ESCAPE})*'",
     "text": rf'"(?:[^"\\]|""|{_ESCAPE})*"',
-    "symbol": rf"(?!/\*)[{SYMBOLS}]+|[!;∨∧¬←·]",
+    "symbol": rf"\?(?=::)|(?!/\*)[{SYMBOLS}]+|[!;∨∧¬←·]",
     "eof": r"\Z",
     "stray": r".",
 }

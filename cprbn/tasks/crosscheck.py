@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from cprbn import progress
 from cprbn.errors import Error, InputError
-from cprbn.export.problog import is_plain, translation
-from cprbn.export.problog_syntax import write_rule
+from cprbn.export.problog.syntax import write_rule
+from cprbn.export.problog.translate import is_plain, translation
 from cprbn.limits import Limits
 from cprbn.program.rules import Observation, Program, Query, Rule
 from cprbn.program.terms import Term
 from cprbn.program.writer import show
 from cprbn.tasks.marginals import Answer, in_natural_order
-from cprbn.tasks.prepare import _plain_facts
+from cprbn.tasks.prepare import plain_facts
 
 DEFAULT_SECONDS = 60.0  # for ProbLog, which may never finish
 TOLERANCE = 1e-6  # relative, so that a small probability read as 0 is a difference
@@ -75,7 +75,7 @@ def _row(atom: str, ours: float, theirs: float) -> Row:
 
 def stock_answer(program: Program, limits: Limits) -> StockAnswer:
     """ProbLog with no guard but the sandbox. Runs in the child process, under its limits."""
-    from cprbn.engines.problog_stock import describe, parses, stock_marginals
+    from cprbn.engines.problog.stock import describe, parses, stock_marginals
 
     progress.report("running ProbLog")
     task = _own_text(program)
@@ -88,7 +88,7 @@ def stock_answer(program: Program, limits: Limits) -> StockAnswer:
         raise
     except Exception as error:  # ProbLog fails in many ways besides its own errors
         return StockAnswer({}, task.source, InputError(describe(error)))
-    unasked = _plain_facts(program)
+    unasked = plain_facts(program)
     return StockAnswer({show(g): p for g, p in found.items() if g not in unasked}, task.source)
 
 

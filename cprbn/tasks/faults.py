@@ -84,7 +84,7 @@ def impossible_evidence(prepared: Prepared, limits: Limits) -> InputError:
     clash = _minimal([], prepared.evidence, clashes)
     lines = [
         f"  {show(seen.goal)} is {str(seen.value).lower()}"
-        + (f"  ({seen.place})" if seen.place else "")
+        + (f"  ({seen.place})" if seen.place and seen.place.source.name != "<evidence>" else "")
         for seen in clash
     ]
     cause = "this observation has" if len(clash) == 1 else "these observations together have"

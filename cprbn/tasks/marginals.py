@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from cprbn.ground.demand import Grounder
 from cprbn.limits import Limits
-from cprbn.program.rules import Observation, Program, Query
-from cprbn.program.terms import is_ground
+from cprbn.program.rules import Observation, Program
 from cprbn.program.writer import show
 from cprbn.tasks.faults import check_negation, impossible_evidence
 from cprbn.tasks.prepare import Prepared, prepare
@@ -43,17 +42,14 @@ def marginals(program: Program, engine: str, limits: Limits, grounder: Grounder 
 
 def _by_problog(program: Program, prepared: Prepared) -> Answer:
     """Stock ProbLog's answer, now that our grounder has found no fault in the model."""
-    from cprbn.engines import problog
+    from cprbn.engines.problog import engine as problog
 
-    empty = {goal for goal, atom in prepared.asked.items() if atom is False and not is_ground(goal)}
-    ground = program._replace(
-        queries=tuple(Query(goal) for goal in prepared.asked if goal not in empty),
-        evidence=tuple(
-            Observation(seen.goal, str(seen.value).lower()) for seen in prepared.grounding.evidence
-        ),
+    observed = [Observation(o.goal, str(o.value).lower()) for o in prepared.grounding.evidence]
+    unfolded = program._replace(
+        queries=tuple(asked.query for asked in prepared.grounding.asked), evidence=tuple(observed)
     )
-    found, log_evidence = problog.marginals(ground, prepared.grounding.theory)
-    found.update(dict.fromkeys(map(show, empty), 0.0))
+    reported, log_evidence = problog.marginals(unfolded, prepared.grounding.theory)
+    found = {label: reported.get(label, 0.0) for label in map(show, prepared.asked)}
     return Answer(in_natural_order(found), log_evidence, "problog")
 
 

@@ -32,7 +32,7 @@ def prepare(program: Program, grounder: Grounder = "auto") -> Prepared:
     roots = [atom for _, instances in grounding.asked for _, atom in instances]
     roots += [seen.atom for seen in grounding.evidence]
     theory, settled = simplify(grounding.theory, roots)
-    facts = _plain_facts(program)
+    facts = plain_facts(program)
     asked: dict[Term, int | bool] = {}
     for query, instances in grounding.asked:
         if query.implied or not is_ground(query.goal):
@@ -51,7 +51,7 @@ def prepare(program: Program, grounder: Grounder = "auto") -> Prepared:
     return Prepared(grounding, theory, stratify(theory), asked, evidence)
 
 
-def _plain_facts(program: Program) -> set[object]:
+def plain_facts(program: Program) -> set[object]:
     if not any(query.implied for query in program.queries):
         return set()
     return {rule.heads[0] for rule in program.rules if not rule.body and not rule.annotations}

@@ -57,7 +57,7 @@ class VtreeBuilder:
     def manager(self) -> Any:
         """A manager for the vtree whose root was made last. PySDD reads shapes only from files."""
         if not self._lines:
-            self.variables(1)
+            self._lines.append("L 0 1")  # a manager needs a variable
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "vtree")
             path.write_text(f"vtree {len(self._lines)}\n" + "\n".join(self._lines) + "\n")

@@ -119,11 +119,11 @@ class _Encoding:
             condition = manager.true()
             for slot, mask in cause.condition:
                 condition &= test(table.parents[slot], mask)
-            effect = manager.false()
-            for value, literal in picks:
-                picked = test(child, 1 << value)
-                effect |= picked & manager.literal(literal) if literal else picked
-            rows.append(condition & effect)
+            effects = [
+                test(child, 1 << value) & manager.literal(k) if k else test(child, 1 << value)
+                for value, k in picks
+            ]
+            rows.append(condition & balanced(effects or [manager.false()], or_))
             conditions.append(condition)
         if self._domains[child] & NONE:
             idle = ~balanced([manager.false(), *conditions], or_) & test(child, NONE)

@@ -21,6 +21,7 @@ SECONDS_PER_STEP = 4e-6
 # run or refused, there is a trial for a share of that cost, and of this many elements at most.
 _TRIAL_SHARE = 0.25
 _TRIAL = 1_500_000
+_MANAGER_BYTES = 300e6  # PySDD's caches, and room for one operation to overshoot
 
 
 def solve(plan: Plan, limits: Limits) -> Result:
@@ -35,9 +36,10 @@ def solve(plan: Plan, limits: Limits) -> Result:
     if not fits and isinstance(decomposed, Decomposed) and decomposed.is_complete:
         trials.append(partial(_solve_jobs, decomposed, asked))
     for trial in trials:
-        with suppress(OverBudget):
-            room = limits.memory() / BYTES_PER_STEP
-            return trial(min(_TRIAL, _TRIAL_SHARE * plan.decomposed_cost, room))
+        room = (limits.memory() - _MANAGER_BYTES) / BYTES_PER_STEP
+        if room > 0:
+            with suppress(OverBudget):
+                return trial(min(_TRIAL, _TRIAL_SHARE * plan.decomposed_cost, room))
     if isinstance(decomposed, LimitError):
         raise decomposed
     if not fits:

@@ -5,7 +5,7 @@ from functools import cache
 
 from cprbn.cplogic.reader import read_program
 from cprbn.errors import Source
-from cprbn.export.problog_syntax import exact_number
+from cprbn.export.problog.syntax import exact_number
 from cprbn.program.arithmetic import Dialect
 from cprbn.program.rules import Definitions, definitions
 from cprbn.program.terms import Predicate, Real, Term

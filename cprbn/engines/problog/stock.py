@@ -14,7 +14,7 @@ from problog.formula import LogicDAG, LogicFormula
 from problog.program import PrologString
 from problog.sdd_formula import SDD
 
-from cprbn.export.problog_syntax import read_name
+from cprbn.export.problog.syntax import read_name
 from cprbn.program.terms import Real, Term, Text, Var, make_atom, make_list
 
 Value = Any  # one of ProbLog's terms or variables

@@ -5,14 +5,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from cprbn.errors import InputError
-from cprbn.export.problog_goals import COMPARISONS
-from cprbn.export.problog_support import (
+from cprbn.export.problog.goals import COMPARISONS
+from cprbn.export.problog.support import (
     FINDALL_ORDER,
     MISSING_FUNCTIONS,
     SMALLEST_PROBABILITY,
     STAND_INS,
 )
-from cprbn.export.problog_syntax import subterms
+from cprbn.export.problog.syntax import subterms
 from cprbn.graphs import reachable
 from cprbn.program.builtins import BUILTINS, UNIFY, is_builtin, is_metacall
 from cprbn.program.goals import CONTROL, Findall, body_of, calls, walk

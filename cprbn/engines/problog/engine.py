@@ -14,7 +14,7 @@ from problog.program import PrologString
 from problog.sdd_formula import SDD
 
 from cprbn import progress
-from cprbn.engines.problog_guards import (
+from cprbn.engines.problog.guards import (
     GuardedEngine,
     GuardedFormula,
     check_rounding,
@@ -22,9 +22,9 @@ from cprbn.engines.problog_guards import (
     negative_loop,
     refusal,
 )
-from cprbn.engines.problog_stock import contained, decode, describe
+from cprbn.engines.problog.stock import contained, decode, describe
 from cprbn.errors import Error, InputError
-from cprbn.export.problog import translation
+from cprbn.export.problog.translate import translation
 from cprbn.ground.theory import Theory
 from cprbn.program.goals import Not
 from cprbn.program.probabilities import Distribution

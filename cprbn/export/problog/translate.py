@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from cprbn.export.problog_goals import Vocabulary, dispatch_rules, lower
-from cprbn.export.problog_support import (
+from cprbn.export.problog.goals import Vocabulary, dispatch_rules, lower
+from cprbn.export.problog.support import (
     FILL_BLANK,
     SMALLEST_PROBABILITY,
     stock_arithmetic,
     support_library,
 )
-from cprbn.export.problog_survey import Survey, caveats, check_expressible, survey
-from cprbn.export.problog_syntax import exact_number, subterms, write_name, write_rule
+from cprbn.export.problog.survey import Survey, caveats, check_expressible, survey
+from cprbn.export.problog.syntax import exact_number, subterms, write_name, write_rule
 from cprbn.graphs import reachable
 from cprbn.program.arithmetic import Dialect, evaluate
 from cprbn.program.builtins import is_builtin

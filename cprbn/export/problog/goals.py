@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from cprbn.export.problog_support import STAND_INS, is_reserved, stock_arithmetic
-from cprbn.export.problog_syntax import occurrences
+from cprbn.export.problog.support import STAND_INS, is_reserved, stock_arithmetic
+from cprbn.export.problog.syntax import occurrences
 from cprbn.program.arithmetic import Dialect
 from cprbn.program.builtins import BUILTINS, UNIFY, is_metacall
 from cprbn.program.goals import (

@@ -8,10 +8,10 @@ from problog import logic
 from problog.engine_stack import BooleanBuiltIn, SimpleBuiltIn, Transformations
 from problog.formula import LogicFormula
 
-from cprbn.engines.problog_stock import SandboxedEngine, Value, decode
+from cprbn.engines.problog.stock import SandboxedEngine, Value, decode
 from cprbn.errors import InputError, LimitError, Place
-from cprbn.export.problog import splits_small_probability
-from cprbn.export.problog_support import FINDALL_ORDER, SMALLEST_PROBABILITY
+from cprbn.export.problog.support import FINDALL_ORDER, SMALLEST_PROBABILITY
+from cprbn.export.problog.translate import splits_small_probability
 from cprbn.graphs import components
 from cprbn.ground.theory import Event, Theory
 from cprbn.program.arithmetic import Dialect, evaluate

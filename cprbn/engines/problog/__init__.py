@@ -1,0 +1,1 @@
+"""Stock ProbLog as an engine."""

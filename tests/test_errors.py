@@ -1,0 +1,128 @@
+"""Each fault is refused with its place and its cause."""
+
+import random
+
+import pytest
+
+import cprbn
+
+
+def refusal(text, *queries, kind=cprbn.InputError, **options):
+    with pytest.raises(kind) as caught:
+        cprbn.parse(text).query(*queries, **options)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "cause"),
+    [
+        ("a:0.5.\nb :- a\nc :- b.", "2:7", "full stop"),
+        ("a :- b(1.\n", "1:9", "a comma or )"),
+        ("a :- 1 <= 2.", "1:8", "=<"),
+        ("a :- b (1).", "1:8", "No space"),
+        ("Rain(x).", "1:5", "capital"),
+        ("a:0,5.", "1:1", "point in numbers"),
+        ("0,5::a.", "1:1", "point in numbers"),
+        (".5::a.", "1:1", "digit before"),
+        ("a(‘b’).", "1:3", "typographic"),
+        ("a('b).", "1:3", "not closed"),
+        ("a. /* b.", "1:4", "comment is not closed"),
+        ("a:0.7 ; b:0.6.", "1:1", "sum to 1.3"),
+        ("a:0.5 ; b.", "1:1", "b needs a probability"),
+        ("1.0e-400::a.", "1:1", "range of a double"),
+        ("P::a :- P is 3/2.", "1:1", "1.5"),
+        ("high::a.", "1:1", "high"),
+        ("0.2::burglary.\nalarm :- burglery.", "2:10", "Did you mean burglary/0?"),
+        ("0.2::p(1).\nq :- p(1,2).", "2:6", "Did you mean p/1?"),
+        ("likes(ann,_).\n0.3::shops :- likes(ann,Item).", "2:25", "Item is unbound"),
+        ("a :- X is Total+1, X > 0.", "1:11", "Total is unbound"),
+        ("q(1). p(X) :- \\+q(X). r :- p(Y), Y = 2. query(r).", "1:9", "X is unbound in a negation"),
+        ("a :- X is 1/0, X > 0.", "1:1", "divides by zero"),
+        ("a :- sum_list([x], _).", "1:1", "needs a number"),
+        ("a :- findall(x, a, []).", "1:1", "its own result"),
+        ("a:0.5. evidence(a, ture).", "1:20", "not ture"),
+        ("a:0.5. b. evidence(b, false).", "1:11", "b is always true"),
+        ("a:0.5. evidence(a) :- a.", "1:8", "must be certain"),
+        ("length(a, b).", "1:1", "built in"),
+        ("a :- !.", "1:6", "cut"),
+        (":- unknown(fail). a :- msw(c, h).", "1:24", "PRISM"),
+        (":- set_pita(single_var, true).", "1:1", "single_var"),
+        ("h(X):gaussian(X,0,1).", "1:1", "gaussian"),
+        ("?::a.", "1:1", "decision"),
+        ("t(_)::a.", "1:1", "learnt"),
+        (":- begin_lpad. a:0.5. :- a.", "1:23", "constraint"),
+    ],
+)
+def test_fault(text, place, cause):
+    message = refusal(text)
+    assert message.startswith(f"<text>:{place}:")
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"evidence": "rian"}, "Did you mean rain/0?"),
+        ({"do": "rian"}, "Did you mean rain/0?"),
+        ({"evidence": "wet(Road)"}, "Road is a variable"),
+        ({"evidence": {"rain": "false"}}, "True or False"),
+        ({"evidence": "wet(moon)"}, "nothing can make wet(moon) true"),
+        ({"evidence": ["rain", "~rain"]}, "rain is false"),
+        ({"do": ["rain", "~rain"]}, "both true and false"),
+        ({"do": "(rain, rain)"}, "only an atom"),
+        ({"engine": "fast"}, "one of"),
+    ],
+)
+def test_fault_in_the_question(options, cause):
+    assert cause in refusal("rain:0.5. wet(road) :- rain.", **options)
+
+
+def test_the_whole_negative_loop_is_shown_and_no_other():
+    message = refusal(
+        """0.5::s.
+        x :- s, \\+y. y :- \\+s, \\+x.
+        a :- x, \\+ (b, s).
+        b :- c.
+        c :- a.""",
+        "a",
+    )
+    steps = [line.strip() for line in message.split("The loop:\n")[1].splitlines()]
+    assert sorted(steps) == [
+        "a depends on \\+b  (<text>:3:9)",
+        "b depends on c  (<text>:4:9)",
+        "c depends on a  (<text>:5:9)",
+    ]
+
+
+def test_only_the_clashing_observations_are_named():
+    text = """on(0):0.5. on(T) :- between(1,40,T), S is T-1, on(S).
+        noise(T):0.5 :- between(1,40,T), on(T).
+        evidence(noise(T), false) :- between(1,40,T)."""
+    lines = refusal(text, "on(0)", evidence=["on(3)", "~on(37)", "on(4)"]).splitlines()
+    assert [line.split()[-1] for line in lines[3:]] == ["true", "false"]
+    assert "on(37) is false" in lines[-1]
+
+
+def test_a_model_that_is_too_hard_is_refused_with_its_cost():
+    rng = random.Random(0)
+    text = "0.1::d(I) :- between(0,199,I). evidence(f(I)) :- between(0,79,I). " + " ".join(
+        f"0.5::f({i}) :- d({rng.randrange(200)})." for i in range(80) for _ in range(30)
+    )
+    message = refusal(text, "d(0)", kind=cprbn.LimitError, memory_limit=0.2)
+    assert "predicted" in message
+    assert not cprbn.parse(text).plan("d(0)", memory_limit=0.2).fits
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("p(" + "f(" * 100_000 + "a" + ")" * 100_001 + ".", "nested"),
+        ("0.5::a. p(X) :- a, p(f(X)). query(p(1)).", "nested"),
+        ("a :- X is 9**9**9, X > 0.", "bits"),
+        ("a(X) :- between(1, inf, X).", "between/3"),
+        ("0.5::v(I) :- between(1,30,I). q(L) :- findall(I, v(I), L).", "different lists"),
+    ],
+    ids=range(5),
+)
+def test_limit(text, cause):
+    assert cause in refusal(text, kind=cprbn.LimitError)
