@@ -1,0 +1,118 @@
+"""The ways through cprbn that are held against the naive twin."""
+
+import sys
+from contextlib import ExitStack, contextmanager
+from itertools import count
+from typing import NamedTuple
+from unittest.mock import patch
+
+from cprbn.api.asking import read_question
+from cprbn.cplogic.reader import read_program
+from cprbn.engines.sdd.circuit import OverBudget
+from cprbn.engines.sdd.engine import solve
+from cprbn.engines.sdd.formulas import solve_by_formulas
+from cprbn.engines.sdd.swept import solve_swept
+from cprbn.errors import Error, Source
+from cprbn.limits import Limits, deep_terms
+from cprbn.plan.causal import causal_order
+from cprbn.plan.sweep import sweep
+from cprbn.tasks.marginals import marginals
+from cprbn.tasks.question import pose
+from cprbn.tasks.solve import plan_for
+from tests.enumeration_terms import write, write_case
+
+# A few tangled theories are costly on some route. These make that route decline them quickly.
+LIMITS = Limits(gigabytes=0.02)
+BUDGET = 30_000
+PROBLOG_CALLS = 300_000
+SMALL_LIMITS = {
+    "cprbn.engines.problog.guards.UNROLLING_STEPS": 2_000,
+    "cprbn.ground.prolog.conditions.FINDALL_LISTS": 100,
+}
+
+
+class Declined(BaseException):
+    """The route cannot take the theory. Not an `Exception`, which ProbLog's guards would catch."""
+
+
+def plan_with_order(theory, asked, evidence, limits):
+    """The plan, with the causal order that a small theory would do without."""
+    plan = plan_for(theory, asked, evidence, limits)
+    observed = {abs(literal): literal > 0 for literal in evidence}
+    return plan and plan._replace(order=causal_order(theory.events, plan.loops, asked, observed))
+
+
+def by_decomposition(plan, limits):
+    if plan.decomposed_cost > BUDGET:
+        raise Declined
+    return solve(plan._replace(order=None, sweep=None), limits)
+
+
+def by_sweep(plan, _):
+    layers = sweep(plan.order, plan.asked, BUDGET).layers
+    if layers is None:
+        raise Declined
+    return solve_swept(layers, plan.asked)
+
+
+def by_formulas(plan, _):
+    return solve_by_formulas(plan.order, plan.asked, BUDGET)
+
+
+class Route(NamedTuple):
+    engine: str = "sdd"
+    grounder: str = "auto"
+    encoding: object = None  # takes the place of the SDD engine's own choice
+
+
+ROUTES = {
+    "default": Route(),
+    "top-down grounder": Route(grounder="problog"),
+    "decomposition": Route(encoding=by_decomposition),
+    "sweep": Route(encoding=by_sweep),
+    "formulas": Route(encoding=by_formulas),
+    "problog engine": Route(engine="problog"),
+}
+
+
+def answer(case, route):
+    """What cprbn gives for a case. Raises its error, unless that only declines the case."""
+    by_problog = route.engine == "problog"
+    replaced = {
+        "cprbn.tasks.solve.plan_for": plan_with_order if route.encoding else plan_for,
+        "cprbn.engines.sdd.engine.solve": route.encoding or solve,
+        **SMALL_LIMITS,
+    }
+    with ExitStack() as stack:
+        stack.enter_context(deep_terms())
+        for name, value in replaced.items():
+            stack.enter_context(patch(name, value))
+        program = read_program([(Source("case", write_case(case)), None)])
+        question = read_question([], [], {write(atom): forced for atom, forced in case.do})
+        if by_problog:
+            stack.enter_context(_bounded(PROBLOG_CALLS))
+        try:
+            return marginals(pose(program, question), route.engine, LIMITS, route.grounder)
+        except OverBudget:
+            raise Declined from None
+        except Error as error:
+            causes = ["too hard", "different lists", *["ProbLog"] * by_problog]
+            if any(cause in error.message for cause in causes):
+                raise Declined from None
+            raise
+
+
+@contextmanager
+def _bounded(most):
+    """ProbLog's own grounder may never finish. Calls are counted, as a clock is not repeatable."""
+    calls = count()
+
+    def watch(_, event, __):
+        if event == "c_call" and next(calls) > most:
+            raise Declined
+
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(None)
