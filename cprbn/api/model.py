@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from cprbn.api.asking import Literals, read_question
+from cprbn.api.network import check_form, clause_files, network_suffix
 from cprbn.api.results import Marginals
 from cprbn.api.worker import isolated
 from cprbn.cplogic.reader import SUFFIXES, read_program
 from cprbn.errors import InputError, Source
-from cprbn.files import read_source
+from cprbn.files import check_destination, read_source, write_whole
 from cprbn.limits import Limits, deep_terms
 from cprbn.program.rules import Program
 from cprbn.tasks.marginals import ENGINES, marginals
@@ -20,6 +21,7 @@ from cprbn.tasks.report import Plan, plan
 
 if TYPE_CHECKING:
     from cprbn.tasks.crosscheck import Comparison
+    from cprbn.tasks.network import NetworkNames
 
 T = TypeVar("T")
 Queries = str | Iterable[str]
@@ -32,7 +34,7 @@ def load(path: str | PathLike[str], *data: str | PathLike[str]) -> "Model":
         if file.suffix.lower() not in SUFFIXES:
             raise InputError(f"{file}: a theory's file must end in {' or '.join(SUFFIXES)}")
     with deep_terms():
-        return Model(read_program((read_source(file), file) for file in paths))
+        return Model(read_program((read_source(file), file) for file in paths), paths)
 
 
 def parse(text: str, language: str = "cpl") -> "Model":
@@ -50,8 +52,9 @@ class Model:
     model's own, and `do` forces atoms. `time_limit` is in seconds and `memory_limit` in gigabytes.
     """
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, files: Iterable[Path] = ()) -> None:
         self._program = program
+        self._files = [file.absolute() for file in files]
 
     def query(
         self,
@@ -104,6 +107,27 @@ class Model:
         limits = Limits(time_limit, memory_limit)
         ours = self._run(partial(marginals, engine="auto"), queries, evidence, do, limits)
         return compare(ours, partial(self._run, stock_answer, queries, evidence, do), limits)
+
+    def network(
+        self,
+        *queries: Queries,
+        output: str | PathLike[str],
+        form: str = "original",
+        evidence: Literals = (),
+        do: Literals = (),
+        time_limit: float | None = None,
+        memory_limit: float | None = None,
+    ) -> "NetworkNames":
+        """Write the question's Bayesian network to a .net, .bif, .dot or .svg file."""
+        from cprbn.tasks.network import export_network
+
+        path = Path(output)
+        check_form(form)
+        task = partial(export_network, suffix=network_suffix(path), form=form)
+        check_destination(path, [*self._files, *clause_files(self._program)])
+        text, names = self._run(task, queries, evidence, do, Limits(time_limit, memory_limit))
+        write_whole(path, text)
+        return names
 
     def _run(
         self,

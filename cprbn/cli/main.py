@@ -11,6 +11,7 @@ import click
 import cprbn
 from cprbn.cli import output
 from cprbn.cli.display import watched
+from cprbn.cli.network import network_options
 from cprbn.limits import Limits
 from cprbn.tasks.marginals import ENGINES
 
@@ -110,6 +111,14 @@ def crosscheck(form: str, **question: Any) -> None:
 def plan(form: str, **question: Any) -> None:
     """Check the model, and print its sizes and predicted cost. No inference."""
     _print(output.plan(_ask(cprbn.Model.plan, **question), form))
+
+
+@main.command()
+@_takes_question
+@network_options
+def network(**question: Any) -> None:
+    """Write the Bayesian network, for other tools or as a picture with posteriors."""
+    _ask(cprbn.Model.network, **question)
 
 
 def _ask(

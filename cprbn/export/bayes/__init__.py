@@ -1,0 +1,1 @@
+"""The Bayesian network of a ground theory."""

@@ -1,0 +1,1 @@
+"""A Bayesian network as text for other tools to compute with."""
