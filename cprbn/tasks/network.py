@@ -102,7 +102,7 @@ def _posteriors(network: Network, theory: Theory, prepared: Prepared, limits: Li
     for number, node in enumerate(network):
         if node.origin is not None:
             origins[node.kind][number] = node.origin
-    asked = {number: (atom,) for number, atom in origins[Kind.ATOM].items()}
+    asked: dict[int, tuple[int, ...]] = {k: (atom,) for k, atom in origins[Kind.ATOM].items()}
     choices = origins[Kind.CHOICE]
     if sum(len(theory.events[event].heads) for event in choices.values()) <= _MOST_OUTCOMES_SHOWN:
         for number, event in choices.items():

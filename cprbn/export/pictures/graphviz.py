@@ -17,8 +17,8 @@ def html_text(text: str) -> str:
 
 
 def tooltip(text: str) -> str:
-    """A quoted value. Graphviz reads a tooltip's backslashes and entities twice over."""
-    return '"' + html.escape(text.replace("&", "&amp;")).replace("\\", "\\" * 4) + '"'
+    """A quoted value. Graphviz reads a tooltip's backslashes twice over."""
+    return '"' + html.escape(text).replace("\\", "\\" * 4) + '"'
 
 
 def to_svg(dot: str) -> str:

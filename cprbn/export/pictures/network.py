@@ -39,7 +39,8 @@ def check_size(network: Network) -> None:
 def to_dot(network: Network, posteriors: Posteriors) -> str:
     observed = any(node.observed is not None for node in network)
     caption = "Probabilities given the evidence" if observed else "Probabilities with no evidence"
-    lines = [_HEADER, f'  label="\\n{caption}"']
+    # No label may have an empty line: Graphviz 14 can crash when it frees one.
+    lines = [_HEADER, f'  label="{caption}"']
     for number, node in enumerate(network):
         style = _STYLES[node.kind] if node.observed is None else _OBSERVED
         label = _label(node, posteriors.get(number, ()))
