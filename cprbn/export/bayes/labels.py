@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from cprbn.graphs import reachable
 from cprbn.ground.theory import Event, Theory
 from cprbn.program.rules import BLANK
+from cprbn.program.terms import predicate
 from cprbn.program.writer import show
 
 _REMARK_WIDTH = 200
@@ -13,7 +14,7 @@ _REMARK_WIDTH = 200
 def atom_label(theory: Theory, atom: int) -> str | None:
     """None for an atom that only the grounder or the planner knows of."""
     name = theory.names[atom]
-    return None if name is None or name[0].startswith("$") else show(name)
+    return None if name is None or predicate(name)[0].startswith("$") else show(name)
 
 
 def owners(labels: Mapping[int, str], inputs: Sequence[list[int]]) -> dict[int, str]:
