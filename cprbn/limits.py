@@ -15,6 +15,7 @@ COMPUTED_VALUES = 1_200_000  # distinct results of arithmetic and between/3 in o
 RESOLUTION_STEPS = 1_000_000  # clauses entered on ProbLog's engine in one grounding
 NESTED_SUBGOALS = 500  # findall, if-then-else and negation inside each other, as they run
 FINDALL_LISTS = 70_000  # different lists that one findall can give
+AGGREGATE_RESULTS = 200_000  # different values that one sum can have
 LOOP_RULES = 1_000_000  # written while removing the loops of one theory
 
 GIGABYTE = 1e9

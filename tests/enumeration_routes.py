@@ -9,16 +9,17 @@ from unittest.mock import patch
 from cprbn.api.asking import read_question
 from cprbn.cplogic.reader import read_program
 from cprbn.engines.sdd.circuit import OverBudget
-from cprbn.engines.sdd.engine import solve
 from cprbn.engines.sdd.formulas import solve_by_formulas
 from cprbn.engines.sdd.swept import solve_swept
 from cprbn.errors import Error, Source
 from cprbn.limits import Limits, deep_terms
 from cprbn.plan.causal import causal_order
+from cprbn.plan.jobs import SPLITS, Method
+from cprbn.plan.planner import make_plan
 from cprbn.plan.sweep import sweep
 from cprbn.tasks.marginals import marginals
 from cprbn.tasks.question import pose
-from cprbn.tasks.solve import plan_for
+from cprbn.tasks.solve import run_plan
 from tests.enumeration_terms import write, write_case
 
 # A few tangled theories are costly on some route. These make that route decline them quickly.
@@ -35,38 +36,40 @@ class Declined(BaseException):
     """The route cannot take the theory. Not an `Exception`, which ProbLog's guards would catch."""
 
 
-def plan_with_order(theory, asked, evidence, limits):
+def plan_with_order(theory, asked, evidence, method, limits):
     """The plan, with the causal order that a small theory would do without."""
-    plan = plan_for(theory, asked, evidence, limits)
+    plan = make_plan(theory, asked, evidence, method, limits)
     observed = {abs(literal): literal > 0 for literal in evidence}
-    return plan and plan._replace(order=causal_order(theory.events, plan.loops, asked, observed))
+    return plan and plan._replace(order=causal_order(theory, plan.loops, asked, observed))
 
 
 def by_decomposition(plan, limits):
-    if plan.decomposed_cost > BUDGET:
+    if plan.obstacle or sum(job.divorced.entries for job in plan.jobs) > BUDGET:
         raise Declined
-    return solve(plan._replace(order=None, sweep=None), limits)
+    return run_plan(plan._replace(order=None, sweep=None), limits)
 
 
 def by_sweep(plan, _):
     layers = sweep(plan.order, plan.asked, BUDGET).layers
     if layers is None:
         raise Declined
-    return solve_swept(layers, plan.asked)
+    return solve_swept(layers, plan.asked), "sdd"
 
 
 def by_formulas(plan, _):
-    return solve_by_formulas(plan.order, plan.asked, BUDGET)
+    return solve_by_formulas(plan.order, plan.asked, BUDGET), "sdd"
 
 
 class Route(NamedTuple):
     engine: str = "sdd"
     grounder: str = "auto"
     encoding: object = None  # takes the place of the SDD engine's own choice
+    split: str = "auto"
 
 
 ROUTES = {
-    "default": Route(),
+    "default": Route(engine="auto"),
+    **{f"native, {split}": Route(engine="native", split=split) for split in SPLITS},
     "top-down grounder": Route(grounder="problog"),
     "decomposition": Route(encoding=by_decomposition),
     "sweep": Route(encoding=by_sweep),
@@ -79,8 +82,8 @@ def answer(case, route):
     """What cprbn gives for a case. Raises its error, unless that only declines the case."""
     by_problog = route.engine == "problog"
     replaced = {
-        "cprbn.tasks.solve.plan_for": plan_with_order if route.encoding else plan_for,
-        "cprbn.engines.sdd.engine.solve": route.encoding or solve,
+        "cprbn.tasks.solve.make_plan": plan_with_order if route.encoding else make_plan,
+        "cprbn.tasks.solve.run_plan": route.encoding or run_plan,
         **SMALL_LIMITS,
     }
     with ExitStack() as stack:
@@ -92,7 +95,9 @@ def answer(case, route):
         if by_problog:
             stack.enter_context(_bounded(PROBLOG_CALLS))
         try:
-            return marginals(pose(program, question), route.engine, LIMITS, route.grounder)
+            return marginals(
+                pose(program, question), Method(route.engine, route.split), LIMITS, route.grounder
+            )
         except OverBudget:
             raise Declined from None
         except Error as error:

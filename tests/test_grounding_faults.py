@@ -5,6 +5,7 @@ import pytest
 from cprbn.cplogic.reader import read_program
 from cprbn.errors import InputError, Source
 from cprbn.limits import Limits, deep_terms
+from cprbn.plan.jobs import Method
 from cprbn.tasks.marginals import marginals
 from cprbn.tasks.question import Question, pose
 
@@ -93,7 +94,7 @@ ANSWERS = {
 def answers(text, grounder):
     with deep_terms():
         program = pose(read_program([(Source("theory", text), None)]), Question())
-        return marginals(program, "sdd", Limits(), grounder).marginals
+        return marginals(program, Method(), Limits(), grounder).marginals
 
 
 @pytest.mark.parametrize("name", ANSWERS)

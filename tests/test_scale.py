@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import cprbn
-from cprbn.plan.decompose import elimination_order, sweep_orders
+from cprbn.plan.orders import elimination_order, sweep_orders
 
 
 def test_a_deep_chain_takes_no_recursion():

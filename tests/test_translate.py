@@ -14,9 +14,9 @@ from cprbn.cplogic.library import with_library
 from cprbn.cplogic.reader import read_program
 from cprbn.engines.problog.stock import contained, decode, stock_marginals
 from cprbn.errors import InputError, Source
-from cprbn.export.problog.translate import translate, translation
 from cprbn.export.problog.support import is_reserved
 from cprbn.export.problog.syntax import write_rule
+from cprbn.export.problog.translate import translate, translation
 from cprbn.program.builtins import is_builtin
 from cprbn.program.goals import CONTROL
 from cprbn.program.operators import INFIX, PREFIX

@@ -14,8 +14,9 @@ from cprbn.cplogic.reader import SUFFIXES, read_program
 from cprbn.errors import InputError, Source
 from cprbn.files import check_destination, read_source, write_whole
 from cprbn.limits import Limits, deep_terms
+from cprbn.plan.jobs import ENGINES, SPLITS, Method
 from cprbn.program.rules import Program
-from cprbn.tasks.marginals import ENGINES, marginals
+from cprbn.tasks.marginals import marginals
 from cprbn.tasks.question import Question, pose
 from cprbn.tasks.report import Plan, plan
 
@@ -62,13 +63,12 @@ class Model:
         evidence: Literals = (),
         do: Literals = (),
         engine: str = "auto",
+        split: str = "auto",
         time_limit: float | None = None,
         memory_limit: float | None = None,
     ) -> Marginals:
         """The probability of each instance of each query."""
-        if engine not in ENGINES:
-            raise InputError(f"the engine must be one of {', '.join(ENGINES)}, not {engine!r}")
-        task = partial(marginals, engine=engine)
+        task = partial(marginals, method=_method(engine, split))
         return Marginals(self._run(task, queries, evidence, do, Limits(time_limit, memory_limit)))
 
     def plan(
@@ -76,11 +76,14 @@ class Model:
         *queries: Queries,
         evidence: Literals = (),
         do: Literals = (),
+        engine: str = "auto",
+        split: str = "auto",
         time_limit: float | None = None,
         memory_limit: float | None = None,
     ) -> Plan:
         """The question's sizes and predicted costs, without inference."""
-        return self._run(plan, queries, evidence, do, Limits(time_limit, memory_limit))
+        task = partial(plan, method=_method(engine, split))
+        return self._run(task, queries, evidence, do, Limits(time_limit, memory_limit))
 
     def translate(
         self,
@@ -105,7 +108,7 @@ class Model:
         from cprbn.tasks.crosscheck import compare, stock_answer
 
         limits = Limits(time_limit, memory_limit)
-        ours = self._run(partial(marginals, engine="auto"), queries, evidence, do, limits)
+        ours = self._run(partial(marginals, method=Method()), queries, evidence, do, limits)
         return compare(ours, partial(self._run, stock_answer, queries, evidence, do), limits)
 
     def network(
@@ -141,6 +144,15 @@ class Model:
         with deep_terms():
             question = read_question(texts, evidence, do)
         return isolated(partial(_perform, task, self._program, question, limits), limits)
+
+
+def _method(engine: str, split: str) -> Method:
+    for name, value, options in (("engine", engine, ENGINES), ("split", split, SPLITS)):
+        if value not in options:
+            raise InputError(f"the {name} must be one of {', '.join(options)}, not {value!r}")
+    if split == "rank-one" and engine not in ("auto", "native"):
+        raise InputError(f"the {engine} engine cannot take the signed terms of a rank-one split")
+    return Method(engine, split)
 
 
 def _perform(task: Callable[..., T], program: Program, question: Question, limits: Limits) -> T:

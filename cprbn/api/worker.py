@@ -85,6 +85,8 @@ def _resident(pid: int) -> int:
 
 def _serve(work: Callable[[], object], sender: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent takes Ctrl-C, and kills this process
+    # The native engine's matrices are thin: more threads gain nothing, and stall on a busy machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # the stages make millions of tuples, and hardly a cycle
     sys.setrecursionlimit(_RECURSION_LIMIT)
     threading.stack_size(_STACK_BYTES)

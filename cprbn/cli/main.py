@@ -13,7 +13,7 @@ from cprbn.cli import output
 from cprbn.cli.display import watched
 from cprbn.cli.network import network_options
 from cprbn.limits import Limits
-from cprbn.tasks.marginals import ENGINES
+from cprbn.plan.jobs import ENGINES, SPLITS
 
 T = TypeVar("T")
 Command = Callable[..., None]
@@ -22,6 +22,18 @@ FAULT, LIMIT, INTERRUPTED = 1, 3, 130
 _POSITIVE = click.FloatRange(min=0, min_open=True, max=math.inf, max_open=True)
 _FORMAT = click.option(
     "--format", "form", type=click.Choice(output.FORMATS), default="text", show_default=True
+)
+_ENGINE = click.option(
+    "--engine",
+    type=click.Choice(ENGINES),
+    default="auto",
+    help="auto, the default, takes sdd unless native is needed or twice as fast.",
+)
+_SPLIT = click.option(
+    "--split",
+    type=click.Choice(SPLITS),
+    default="auto",
+    help="How to take wide ORs and aggregates apart. auto, the default, takes the cheaper way.",
 )
 _QUESTION = [
     click.argument("model", type=click.Path()),
@@ -71,7 +83,8 @@ def main() -> None:
 
 @main.command()
 @_takes_question
-@click.option("--engine", type=click.Choice(ENGINES), default="auto", show_default=True)
+@_ENGINE
+@_SPLIT
 @_FORMAT
 def run(form: str, **question: Any) -> None:
     """Print the probability of each query, or of every atom if there is none."""
@@ -107,6 +120,8 @@ def crosscheck(form: str, **question: Any) -> None:
 
 @main.command()
 @_takes_question
+@_ENGINE
+@_SPLIT
 @_FORMAT
 def plan(form: str, **question: Any) -> None:
     """Check the model, and print its sizes and predicted cost. No inference."""

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from cprbn import Marginals
+from cprbn.limits import GIGABYTE
+from cprbn.plan.costs import Cost
 from cprbn.tasks.report import Plan
 
 if TYPE_CHECKING:
@@ -68,21 +70,29 @@ def plan(found: Plan, form: str) -> str:
         ("loops", loops),
         ("parts", f"{found.parts:,}, compiled as {found.circuits:,}"),
         ("width", found.width),
+        *((f"tables, {split}", _entries(size)) for split, size in found.entries.items()),
         *((name, _cost(cost)) for name, cost in found.costs.items()),
-        ("choice", found.choice),
-        ("predicted", f"at most about {found.seconds:.2g} s and {found.gigabytes:.2g} GB{fit}"),
+        ("choice", found.choice + fit),
     ]
     return _csv(rows) if form == "csv" else _columns(rows)
 
 
-def _cost(steps: float | None) -> str:
-    if steps is None:
+def _entries(count: float) -> str:
+    return f"{count:,.0f} entries" if count < 1e12 else f"{count:.1e} entries"
+
+
+def _cost(cost: Cost | None) -> str:
+    if cost is None:
         return "not needed"
-    return "given up" if math.isinf(steps) else f"{steps:.3g} steps"
+    if math.isinf(cost.seconds):
+        return "given up"
+    return f"{max(cost.seconds, 0.01):.2g} s, {max(cost.memory / GIGABYTE, 0.01):.2g} GB"
 
 
 def _finite(value: object) -> object:
     """JSON has no infinity."""
+    if isinstance(value, Cost):
+        value = {"seconds": value.seconds, "gigabytes": value.memory / GIGABYTE}
     if isinstance(value, dict):
         return {key: _finite(inner) for key, inner in value.items()}
     return None if value == math.inf else value

@@ -1,7 +1,7 @@
 """Collects what the grounders find into one theory, each event once."""
 
 from cprbn.errors import Error
-from cprbn.ground.theory import Event, Literals, Theory, definition
+from cprbn.ground.theory import Aggregate, Event, Fold, Literals, Theory, definition
 from cprbn.program.arithmetic import Dialect
 from cprbn.program.probabilities import distribution
 from cprbn.program.rules import Rule
@@ -18,6 +18,8 @@ class Builder:
         self._events: list[Event] = []
         self._event_numbers: dict[tuple[int, Compound], int] = {}
         self._other_bodies: dict[int, dict[Literals, None]] = {}
+        self._aggregates: dict[Compound, Aggregate] = {}
+        self._results: dict[int, dict[int, int]] = {}
 
     def atom(self, name: Atom) -> int:
         number = self.numbers.get(name)
@@ -70,6 +72,20 @@ class Builder:
             self._events[number] = event._replace(heads=tuple(heads))
         return heads[position]
 
+    def aggregate(self, fold: Fold, start: int, items: list[tuple[int, int]]) -> int:
+        """The atom of an aggregate over literals with weights. Equal aggregates are one."""
+        key: Compound = (fold, start, *zip(*sorted(items)))
+        if key not in self._aggregates:
+            atom = self.helper()
+            self._aggregates[key] = Aggregate(atom, fold, start, key[2], key[3], (), ())
+            self._results[atom] = {}
+        return self._aggregates[key].atom
+
+    def result(self, aggregate: int, total: int) -> int:
+        """An atom that holds if an aggregate comes to a total."""
+        results = self._results[aggregate]
+        return results.get(total) or results.setdefault(total, self.helper())
+
     def theory(self) -> Theory:
         events = self._events
         for number, bodies in self._other_bodies.items():
@@ -79,7 +95,12 @@ class Builder:
             events[number] = event._replace(body=(either,))
         self._other_bodies = {}
         certain = [definition(*clause, rule) for clause, rule in self._definitions.items()]
-        return Theory(tuple(self.names), (*events, *certain))
+        aggregates = [
+            found._replace(heads=tuple(results.values()), totals=tuple(results))
+            for found in self._aggregates.values()
+            if (results := self._results[found.atom])
+        ]
+        return Theory(tuple(self.names), (*events, *certain), tuple(aggregates))
 
     def _computed(
         self, rule: Rule, binding: Compound, heads: tuple[Atom, ...]

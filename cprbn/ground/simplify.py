@@ -1,9 +1,10 @@
 """Settle the atoms that have the same value in every world, and drop what the question ignores."""
 
 from collections.abc import Iterable
+from functools import reduce
 
 from cprbn.graphs import reachable
-from cprbn.ground.theory import Event, Theory, causes, definition
+from cprbn.ground.theory import FOLDS, Aggregate, Event, Theory, definition, inputs_of
 
 
 def simplify(theory: Theory, roots: Iterable[int]) -> tuple[Theory, dict[int, bool]]:
@@ -11,10 +12,11 @@ def simplify(theory: Theory, roots: Iterable[int]) -> tuple[Theory, dict[int, bo
 
     No settled atom is left in a body, and no outcome has probability 0.
     """
-    size = len(theory.names)
     roots = list(roots)
-    events = _relevant(size, [_possible_outcomes(event) for event in theory.events], roots)
-    values = _well_founded(size, events)
+    theory = _relevant(theory._replace(events=tuple(map(_possible_outcomes, theory.events))), roots)
+    events = theory.events
+    opaque = [Event(aggregate.heads, (), 1.0, ()) for aggregate in theory.aggregates]
+    values = _well_founded(len(theory.names), [*events, *opaque])
     open_events = []
     for event in events:
         if any(values[abs(literal)] is not None for literal in event.body):
@@ -24,9 +26,21 @@ def simplify(theory: Theory, roots: Iterable[int]) -> tuple[Theory, dict[int, bo
             event = event._replace(body=body)
         open_events.append(event)
     settled = {root: value for root in roots if (value := values[root]) is not None}
+    aggregates = tuple(_without_settled(aggregate, values) for aggregate in theory.aggregates)
+    result = Theory(theory.names, tuple(open_events), aggregates)
     if len(open_events) < len(events) or any(values):
-        open_events = _relevant(size, open_events, [r for r in roots if r not in settled])
-    return Theory(theory.names, tuple(open_events)), settled
+        result = _relevant(result, [root for root in roots if root not in settled])
+    return result, settled
+
+
+def _without_settled(aggregate: Aggregate, values: list[bool | None]) -> Aggregate:
+    items = list(zip(aggregate.body, aggregate.weights))
+    holding = [weight for literal, weight in items if values[abs(literal)] == (literal > 0)]
+    start = reduce(FOLDS[aggregate.fold], holding, aggregate.start)
+    least = start if aggregate.fold == "max" else 0
+    items = [(b, weight) for b, weight in items if values[abs(b)] is None and weight > least]
+    body, weights = tuple(b for b, _ in items), tuple(weight for _, weight in items)
+    return aggregate._replace(start=start, body=body, weights=weights)
 
 
 def _possible_outcomes(event: Event) -> Event:
@@ -41,12 +55,11 @@ def _possible_outcomes(event: Event) -> Event:
     return event._replace(heads=tuple(chances), chances=tuple(chances.values()))
 
 
-def _relevant(size: int, events: list[Event], roots: list[int]) -> list[Event]:
-    caused_by = causes(size, events)
-    wanted = set(
-        reachable(roots, lambda atom: [abs(b) for event in caused_by[atom] for b in event.body])
-    )
-    return [event for event in events if not wanted.isdisjoint(event.heads)]
+def _relevant(theory: Theory, roots: list[int]) -> Theory:
+    wanted = set(reachable(roots, inputs_of(theory).__getitem__))
+    events = [event for event in theory.events if not wanted.isdisjoint(event.heads)]
+    aggregates = [aggregate for aggregate in theory.aggregates if aggregate.atom in wanted]
+    return Theory(theory.names, tuple(events), tuple(aggregates))
 
 
 def _well_founded(size: int, events: list[Event]) -> list[bool | None]:

@@ -24,7 +24,16 @@ _REASONS = {
     ),
     **dict.fromkeys(
         (
-            *("all", "all_or_none", "aggregate_all", "cut", "clause", "possible", "try_call"),
+            *(
+                "all",
+                "all_or_none",
+                "aggregate_all",
+                "aggregate",
+                "cut",
+                "clause",
+                "possible",
+                "try_call",
+            ),
             *("call_nc", "call_in_scope", "create_scope", "find_scope", "sample_uniform1"),
             *("subsumes_term", "subsumes_chk", "numbervars", "varnumbers", "copy_term", "error"),
             *("scanl", "convlist", "enum_groups", "=@=", "\\=@=", "=>", "cmd_args", "nocache"),

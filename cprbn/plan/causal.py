@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from cprbn.graphs import postorder
-from cprbn.ground.theory import Event
-from cprbn.plan.decompose import sweep_orders
+from cprbn.ground.theory import Aggregate, Event, Literals, Theory
+from cprbn.plan.orders import sweep_orders
 
 _WIDEST_CLIQUE = 12  # a wider event only ties each of its atoms to the next
 _LOOP_BITS = 3  # an atom on a loop also takes its part in who supports whom
@@ -15,23 +15,59 @@ _MOST_POLISHED = 5_000  # atoms
 _WINDOW, _BEAM = 16, 30
 
 
-class CausalOrder(NamedTuple):
-    """Each event follows the causes of the atoms that it reads, but for those on loops."""
+class Term(NamedTuple):
+    """Joins a weight to an aggregate's result so far, if its body holds."""
 
-    events: list[Event]  # a head that nothing needs is 0
+    heads: tuple[int, ...]  # the aggregate's atom
+    body: Literals
+    aggregate: Aggregate
+    weight: int
+
+
+class Total(NamedTuple):
+    """Causes the head that goes with an aggregate's result."""
+
+    heads: tuple[int, ...]
+    body: Literals  # the aggregate's atom
+    aggregate: Aggregate
+
+
+Step = Event | Term | Total
+
+
+def chances_of(step: Step) -> tuple[float, ...]:
+    """Of each outcome, the last being "nothing happens" if that can be."""
+    if not isinstance(step, Event):
+        return (1.0,)
+    return (*step.chances, step.rest) if step.rest else step.chances
+
+
+class CausalOrder(NamedTuple):
+    """Each step follows the causes of the atoms that it reads, but for those on loops."""
+
+    steps: list[Step]  # a head that nothing needs is 0
     loop_of: dict[int, int]
     observed: Mapping[int, bool]
 
+    def choices(self) -> list[tuple[float, ...]]:
+        return [chances_of(step) for step in self.steps]
+
 
 def causal_order(
-    events: Sequence[Event],
+    theory: Theory,
     loops: Sequence[list[int]],
     asked: Sequence[int],
     observed: Mapping[int, bool],
 ) -> CausalOrder:
     loop_of = {atom: number for number, members in enumerate(loops) for atom in members}
     known = {atom: value for atom, value in observed.items() if atom not in loop_of}
-    events = _needed(events, known, [*asked, *observed])
+    steps: list[Step] = list(theory.events)
+    sizes = dict.fromkeys(loop_of, _LOOP_BITS)
+    for whole in theory.aggregates:
+        steps += [Term((whole.atom,), (b,), whole, w) for b, w in zip(whole.body, whole.weights)]
+        steps.append(Total(whole.heads, (whole.atom,), whole))
+        sizes[whole.atom] = len(whole.body).bit_length()
+    events = _needed(steps, known, [*asked, *observed])
     scopes = [[*filter(None, event.heads), *map(abs, event.body)] for event in events]
     caused_by = _causes(events)
 
@@ -45,13 +81,22 @@ def causal_order(
         for clique in ([scope] if len(scope) <= _WIDEST_CLIQUE else pairwise(scope))
     ]
 
+    # A choice that reads nothing waits until it is read.
+    read = {abs(literal) for event in events for literal in event.body} - loop_of.keys()
+    waits = [
+        isinstance(e, Event) and not e.body and e.heads[0] in read and not e.heads[1:]
+        for e in events
+    ]
+
     def bits(atom: int) -> int:
-        return _LOOP_BITS if atom in loop_of else 1
+        return sizes.get(atom, 1)
 
     def schedule(atoms: list[int]) -> tuple[int, list[int], list[int]]:
         position = {atom: k for k, atom in enumerate(atoms)}
         times = [sorted(map(position.__getitem__, scope), reverse=True) for scope in scopes]
-        order = postorder(sorted(range(len(events)), key=times.__getitem__), prerequisites)
+        order = postorder(
+            sorted(range(len(events)), key=lambda k: (waits[k], times[k])), prerequisites
+        )
         return _breadth([scopes[number] for number in order], bits), order, atoms
 
     best = min(map(schedule, sweep_orders(cliques)))
@@ -60,7 +105,7 @@ def causal_order(
     return CausalOrder([events[number] for number in best[1]], loop_of, observed)
 
 
-def _causes(events: Sequence[Event]) -> dict[int, list[int]]:
+def _causes(events: Sequence[Step]) -> dict[int, list[int]]:
     found: dict[int, list[int]] = {}
     for number, event in enumerate(events):
         for head in event.heads:
@@ -68,7 +113,7 @@ def _causes(events: Sequence[Event]) -> dict[int, list[int]]:
     return found
 
 
-def _needed(events: Sequence[Event], known: Mapping[int, bool], roots: list[int]) -> list[Event]:
+def _needed(events: Sequence[Step], known: Mapping[int, bool], roots: list[int]) -> list[Step]:
     """The events that the roots depend on, with what is known put into their bodies."""
     events = [
         event._replace(body=tuple(b for b in event.body if abs(b) not in known))

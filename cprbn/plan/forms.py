@@ -10,6 +10,7 @@ from math import prod
 from typing import NamedTuple
 
 NONE = 1  # the mask of value 0
+BOOLEAN = 0b11
 
 Test = tuple[int, int]  # a variable, and the values of it that pass
 Condition = tuple[Test, ...]
@@ -28,13 +29,26 @@ class Block(NamedTuple):
     causes: tuple[Cause, ...]
 
 
+class Sums(NamedTuple):
+    """What the values of a node that adds up its causes stand for."""
+
+    weights: tuple[int, ...]  # those that its causes pick
+    totals: tuple[int, ...]  # its own, in ascending order
+
+    def extended(self, totals: Iterable[int], block: Block) -> tuple[int, ...]:
+        """The totals that there can be after one more block."""
+        picks = {0} | {self.weights[value] for cause in block.causes for value in cause.values}
+        return tuple(sorted({total + pick for total in totals for pick in picks}))
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Form:
-    """Causes that can apply together give no different values but 0. Equal forms are identical."""
+    """The node takes the highest value that its causes pick, or else their sum."""
 
     domain: int  # the values that it can take
     blocks: tuple[Block, ...]
     chance_count: int
+    sums: Sums | None = None
 
     def causes(self) -> list[Cause]:
         return [cause for block in self.blocks for cause in block.causes]
@@ -47,7 +61,9 @@ class Node(NamedTuple):
 
 
 def values_in(mask: int) -> list[int]:
-    return [value for value in range(mask.bit_length()) if mask >> value & 1]
+    if not mask & (mask + 1):
+        return list(range(mask.bit_length()))
+    return [value for value, digit in enumerate(bin(mask)[:1:-1]) if digit == "1"]
 
 
 def mask_of(values: Iterable[int]) -> int:

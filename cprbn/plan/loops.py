@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cprbn.errors import LimitError
 from cprbn.ground.theory import Literals, Theory, definition
 from cprbn.limits import LOOP_RULES
-from cprbn.plan.decompose import elimination_order
+from cprbn.plan.orders import elimination_order
 from cprbn.plan.systems import Extension, System, describe, extract
 
 Value = Literals | None  # a conjunction, or None for false

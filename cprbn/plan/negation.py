@@ -6,7 +6,7 @@ alternate between what is possible and what is certain, and each pair settles on
 
 from typing import NamedTuple
 
-from cprbn.errors import LimitError
+from cprbn.errors import InputError, LimitError
 from cprbn.ground.theory import Theory, definition
 from cprbn.limits import LOOP_RULES
 from cprbn.plan.systems import Extension, System, describe, extract, find_loops
@@ -20,8 +20,12 @@ class Stratified(NamedTuple):
 
 def stratify(theory: Theory) -> Stratified:
     denials = [event for event in theory.events if event.body and min(event.body) < 0]
-    loops = find_loops(theory) if denials else []
+    loops = find_loops(theory) if denials or theory.aggregates else []
     loop_of = {atom: number for number, members in enumerate(loops) for atom in members}
+    for aggregate in theory.aggregates:
+        if aggregate.atom in loop_of:
+            loop = describe(loops[loop_of[aggregate.atom]], theory)
+            raise InputError(f"an aggregate depends on its own result, through {loop}")
     negative = {
         loop_of[head]
         for event in denials

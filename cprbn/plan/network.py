@@ -5,11 +5,12 @@ are, become the values of one variable. Any other event with several heads is a 
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import fsum
 from typing import NamedTuple
 
 from cprbn.graphs import Partition, components, postorder
-from cprbn.ground.theory import Event, Theory, causes
+from cprbn.ground.theory import Aggregate, Event, Theory, causes, definition, inputs_of
 from cprbn.plan.forms import (
     NONE,
     Block,
@@ -17,13 +18,13 @@ from cprbn.plan.forms import (
     Condition,
     Form,
     Node,
+    Sums,
     Test,
     are_exclusive,
     are_exhaustive,
     combinations,
     mask_of,
 )
-from cprbn.plan.systems import inputs_of
 from cprbn.program.terms import predicate
 
 # Causes share a table if it has no more entries than this, or this many for each cause.
@@ -87,11 +88,16 @@ class _Maker:
         self._domains: list[int] = []
         self._choices: dict[int, dict[int, Test]] = {}  # by event, for each of its heads
         self._forms: dict[object, Form] = {}
+        self._aggregates = {aggregate.atom: aggregate for aggregate in theory.aggregates}
 
     def add_level(self, units: list[Unit]) -> None:
         """Atoms of one predicate with the same parents are tried together, for certain rows."""
         siblings: dict[object, list[Unit]] = {}
         for unit in units:
+            if unit[0] in self._aggregates:
+                self._add_aggregate(self._aggregates[unit[0]])
+            if unit[0] in self.tests:
+                continue
             events = [event for atom in unit for event in self._caused_by[atom]]
             parents = frozenset([self.tests[abs(b)][0] for event in events for b in event.body])
             name = self._names[unit[0]]
@@ -131,6 +137,22 @@ class _Maker:
         else:
             self.tests[atom] = (self._node(rows), 2)
 
+    def _add_aggregate(self, aggregate: Aggregate) -> None:
+        _, fold, start, body, weights, heads, totals = aggregate
+        listed = (0, *sorted(set(weights))) if fold == "sum" else None
+        value_of = {weight: value for value, weight in enumerate(listed or ())}
+        items = [definition(w, (literal,)) for literal, w in zip(body, weights)]
+        if start and not listed:
+            items.append(definition(start, ()))
+        rows = [self._row(item, value_of or {item.heads[0]: item.heads[0]}) for item in items]
+        variable = self._node([row for row in rows if row], listed)
+        sums = self.nodes[variable].form.sums
+        position = {start + total: k for k, total in enumerate(sums.totals)} if sums else None
+        self.tests[aggregate.atom] = (variable, 0)
+        for head, total in zip(heads, totals):
+            value = total if position is None else position.get(total)
+            self.tests[head] = (variable, 0 if value is None else 1 << value)
+
     def _choice(self, event: Event) -> dict[int, Test]:
         if id(event) not in self._choices:
             heads = dict.fromkeys(head for head in event.heads if head in self._wanted)
@@ -156,7 +178,8 @@ class _Maker:
             chances[value] = fsum((chances[value], chance)) if value in chances else chance
         return condition, tuple(chances), tuple(chances.values())
 
-    def _node(self, rows: list[Row]) -> int:
+    def _node(self, rows: list[Row], weights: tuple[int, ...] | None = None) -> int:
+        """A variable for the highest value that the rows pick, or for the sum of their weights."""
         slots: dict[int, int] = {}
         pattern = tuple(
             [
@@ -165,9 +188,12 @@ class _Maker:
             ]
         )
         domains = tuple([self._domains[variable] for variable in slots])
-        form = self._forms.get((pattern, domains))
+        form = self._forms.get((pattern, domains, weights))
         if form is None:
-            form = self._forms[pattern, domains] = _form(pattern, domains)
+            form = _form(pattern, domains)
+            form = self._forms[pattern, domains, weights] = (
+                _summing(form, weights) if weights else form
+            )
         wide = {
             cause.first
             for block in form.blocks
@@ -191,6 +217,13 @@ class _Maker:
             result.append((condition, values, chances))
             first += len(values)
         return result
+
+
+def _summing(form: Form, weights: tuple[int, ...]) -> Form:
+    totals: tuple[int, ...] = (0,)
+    for block in form.blocks:
+        totals = Sums(weights, totals).extended(totals, block)
+    return replace(form, domain=(1 << len(totals)) - 1, sums=Sums(weights, totals))
 
 
 def _fits(count: int, parents: Iterable[int], domains: Sequence[int]) -> bool:

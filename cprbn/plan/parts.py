@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from cprbn.graphs import Partition, postorder, reachable
-from cprbn.plan.forms import NONE, Form, Node, Test, mask_of
+from cprbn.plan.forms import BOOLEAN, NONE, Form, Node, Test, mask_of
 
 
 class Slot(NamedTuple):
@@ -54,7 +54,7 @@ def restrict(nodes: Sequence[Node], evidence: Iterable[Test]) -> list[int] | Non
         domain = domains[variable]
         if not domain:
             return None
-        if domain == form.domain:
+        if domain == form.domain or form.sums or (form.blocks[1:] and form.domain > BOOLEAN):
             continue
         able = []
         for cause in form.causes():

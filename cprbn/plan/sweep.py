@@ -6,13 +6,13 @@ small wherever few states can occur, however wide the theory: under near determi
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from cprbn import progress
-from cprbn.ground.theory import Event
+from cprbn.ground.theory import FOLDS
 from cprbn.plan import support
-from cprbn.plan.causal import CausalOrder
+from cprbn.plan.causal import CausalOrder, Step, Term, Total, chances_of
 from cprbn.plan.support import Support
 
 DEAD = -1
@@ -23,9 +23,9 @@ Move = Callable[[int, Support], Sequence[State | None]]
 
 
 class Layer(NamedTuple):
-    """An event's choice of outcome, the last being "nothing happens", or else an atom's value."""
+    """A choice among a step's outcomes, or else an atom's value."""
 
-    event: Event | None
+    chances: tuple[float, ...] | None
     atom: int
     # For each state, the next under each outcome, or under false and true. Just one if all agree.
     moves: list[tuple[int, ...]]
@@ -40,8 +40,8 @@ def sweep(order: CausalOrder, asked: Sequence[int], budget: float) -> Sweep:
     states: dict[State, int] = {(0, Support()): 0}
     layers, size = [], 0
     steps = list(_Stepper(order, set(asked)).steps())
-    for done, (event, atom, move) in enumerate(steps):
-        foreseen = size + len(states) * (len(steps) - done) / 4
+    for done, (chances, atom, move) in enumerate(steps):
+        foreseen = size + size / (done + 1) * (len(steps) - done) / 2
         if foreseen > budget or len(states) > _MOST_STATES:
             return Sweep(None, foreseen)
         if len(states) > 100 or not done % 100:
@@ -53,7 +53,7 @@ def sweep(order: CausalOrder, asked: Sequence[int], budget: float) -> Sweep:
         ]
         size += sum(map(len, moves))
         states = after
-        layers.append(Layer(event, atom, moves))
+        layers.append(Layer(chances, atom, moves))
     return Sweep(layers, size)
 
 
@@ -67,24 +67,32 @@ class _Stepper:
         self._fresh = (1 << k for k in count())
         self._caused, self._closed = cache(support.caused), cache(support.closed)
 
-    def steps(self) -> Iterator[tuple[Event | None, int, Move]]:
+    def steps(self) -> Iterator[tuple[tuple[float, ...] | None, int, Move]]:
         events, loop_of, observed = self._order
         scopes = [dict.fromkeys(filter(None, (*e.heads, *map(abs, e.body)))) for e in events]
         last_use = {atom: k for k, scope in enumerate(scopes) for atom in scope}
+        # An aggregate's result so far, less the start of a sum, takes a field of bits.
+        widths = {
+            step.aggregate.atom: (sum(step.aggregate.weights) or 1).bit_length()
+            for step in events
+            if isinstance(step, Total)
+        }
         for atom in {*self._asked, *observed} - last_use.keys():  # nothing can cause these
             yield None, atom, _constant([None if observed.get(atom) else True, None])
         for k, (event, scope) in enumerate(zip(events, scopes)):
             for atom in scope:
-                if atom not in self._bits:
+                if atom not in self._bits and atom in widths:
+                    self._bits[atom] = sum(islice(self._fresh, widths[atom]))
+                elif atom not in self._bits:
                     self._bits[atom] = self._spare.pop() if self._spare else next(self._fresh)
                     if atom in loop_of or atom in observed:
                         yield None, atom, self._guess(atom)
             finished = [atom for atom in scope if last_use[atom] == k]
             shown = [a for a in finished if a in self._asked and not self._is_guessed(a)]
-            yield event, 0, self._fire(event, [atom for atom in finished if atom not in shown])
+            yield chances_of(event), 0, self._fire(event, [a for a in finished if a not in shown])
             for atom in shown:
                 yield None, atom, _show(self._bits[atom])
-            self._spare += map(self._bits.pop, finished)
+            self._spare += [self._bits.pop(atom) for atom in finished if atom not in widths]
 
     def _is_guessed(self, atom: int) -> bool:
         return atom in self._order.loop_of or atom in self._order.observed
@@ -96,37 +104,56 @@ class _Stepper:
             None if seen is False else (true | bit, Support(known.unfounded | bit, known.rules)),
         ]
 
-    def _fire(self, event: Event, finished: list[int]) -> Move:
-        bits, loop_of, caused, closed = self._bits, self._order.loop_of, self._caused, self._closed
-        needed = sum({bits[b] for b in event.body if b > 0})
-        barred = sum({bits[-b] for b in event.body if b < 0})
-        outcomes = []  # a head's bit, and for a guessed one the body's atoms on its loop
-        for head in (*event.heads, 0) if event.rest else event.heads:
-            on_loop = {bits[b] for b in event.body if loop_of.get(b, -1) == loop_of.get(head)}
-            outcomes.append((bits.get(head, 0), sum(on_loop) if self._is_guessed(head) else None))
+    def _fire(self, step: Step, finished: list[int]) -> Move:
+        bits, caused, closed = self._bits, self._caused, self._closed
         keep = ~sum(bits[atom] for atom in finished)
         closing = [bits[atom] for atom in finished if self._is_guessed(atom)]
 
-        def settle(true: int, known: Support) -> State | None:
-            for bit in closing:
-                if (after := closed(known, bit)) is None:
+        def settle(true: int, known: Support, bit: int = 0, by: int | None = None) -> State | None:
+            """After causing an atom. For a guessed one, `by` are the body's atoms on its loop."""
+            if by is not None:
+                if not true & bit:
+                    return None
+                known = caused(known, bit, by)
+            for ending in closing:
+                if (after := closed(known, ending)) is None:
                     return None
                 known = after
-            return true & keep, known
+            return (true | bit) & keep, known
+
+        if isinstance(step, Total):
+            field, fold = bits[step.aggregate.atom], FOLDS[step.aggregate.fold]
+            unit, start = field & -field, step.aggregate.start
+            effects = dict(zip(step.aggregate.totals, self._effects(step, step.heads)))
+            return lambda true, known: [
+                settle(true, known, *effects.get(fold(start, (true & field) // unit), (0, None)))
+            ]
+        needed = sum({bits[b] for b in step.body if b > 0})
+        barred = sum({bits[-b] for b in step.body if b < 0})
+        if isinstance(step, Term):
+            field, fold = bits[step.aggregate.atom], FOLDS[step.aggregate.fold]
+            weight = step.weight * (field & -field)
+            return lambda true, known: [
+                settle(true & ~field | fold(true & field, weight), known)
+                if true & needed == needed and not true & barred
+                else settle(true, known)
+            ]
+        outcomes = self._effects(step, (*step.heads, 0) if step.rest else step.heads)
 
         def move(true: int, known: Support) -> list[State | None]:
             if true & needed != needed or true & barred:
                 return [settle(true, known)]
-            return [
-                settle(true | bit, known)
-                if by is None
-                else settle(true, caused(known, bit, by))
-                if true & bit
-                else None
-                for bit, by in outcomes
-            ]
+            return [settle(true, known, bit, by) for bit, by in outcomes]
 
         return move
+
+    def _effects(self, step: Step, heads: Sequence[int]) -> list[tuple[int, int | None]]:
+        bits, loop_of = self._bits, self._order.loop_of
+
+        def on_loop(head: int) -> int:
+            return sum({bits[b] for b in step.body if loop_of.get(b, -1) == loop_of.get(head)})
+
+        return [(bits.get(h, 0), on_loop(h) if self._is_guessed(h) else None) for h in heads]
 
 
 def _show(bit: int) -> Move:

@@ -4,21 +4,10 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 
 from cprbn.graphs import components
-from cprbn.ground.theory import Event, Literals, Theory, definition
+from cprbn.ground.theory import Event, Literals, Theory, definition, inputs_of
 from cprbn.program.writer import show
 
 System = dict[int, list[Literals]]  # each atom of a loop, and the bodies that cause it
-
-
-def inputs_of(theory: Theory) -> list[list[int]]:
-    """For each atom, the atoms in the bodies of its causes."""
-    inputs: list[list[int]] = [[] for _ in theory.names]
-    for event in theory.events:
-        if event.body:
-            atoms = list(map(abs, event.body))
-            for head in event.heads:
-                inputs[head] += atoms
-    return inputs
 
 
 def find_loops(theory: Theory) -> list[list[int]]:
@@ -43,14 +32,16 @@ class Extension:
 
     def __init__(self, theory: Theory) -> None:
         self.events: list[Event] = []
-        self._names = theory.names
+        self._before = theory
         self._numbers = count(len(theory.names))
 
     def atom(self) -> int:
         return next(self._numbers)
 
     def theory(self) -> Theory:
-        return Theory(self._names + (None,) * (self.atom() - len(self._names)), tuple(self.events))
+        names = self._before.names
+        names += (None,) * (self.atom() - len(names))
+        return self._before._replace(names=names, events=tuple(self.events))
 
 
 def extract(events: Iterable[Event], loops: Sequence[list[int]], rest: Extension) -> list[System]:

@@ -1,7 +1,7 @@
 """Rule bodies: a tuple of goals, each an atom to call or one of the control constructs here."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from cprbn.errors import InputError
@@ -30,9 +30,12 @@ class IfThenElse:
 
 @dataclass(frozen=True, slots=True)
 class Findall:
+    """`findall`, or with a fold `aggregate_all`, which ranges over distinct answers."""
+
     template: Term
     body: "Body"
     result: Term
+    fold: str | None = None  # "sum", "max" or "min". A count is a sum of ones
 
 
 Goal: TypeAlias = Atom | Not | Or | IfThenElse | Findall
@@ -43,6 +46,7 @@ CONTROL = {
     *((name, 2) for name in (",", ";", "->", "\\=", "forall")),
     *((name, 1) for name in ("\\+", "not", "once")),
     ("findall", 3),
+    ("aggregate_all", 3),
     ("true", 0),
 }
 
@@ -83,6 +87,16 @@ def _control(name: str, first: Term, *more: Term) -> Goal:
             return IfThenElse(body_of(first), (), FAIL)
         case "findall", _:
             return Findall(first, body_of(more[0]), more[1])
+        case "aggregate_all", "count":
+            return Findall(1, body_of(more[0]), more[1], "sum")
+        case "aggregate_all", ("sum" | "max" | "min" as fold, template):
+            return Findall(template, body_of(more[0]), more[1], fold)
+        case "aggregate_all", ("bag", template):
+            return Findall(template, body_of(more[0]), more[1])
+        case "aggregate_all", _:
+            raise InputError(
+                f"aggregate_all takes count, sum(X), max(X), min(X) or bag(X), not {show(first)}"
+            )
         case "->", _:
             return IfThenElse(body_of(first), body_of(more[0]), FAIL)
     branches: list[Body] = []
@@ -133,7 +147,7 @@ def map_calls(body: Body, change: Callable[[Atom], Atom]) -> Body:
             case Not():
                 return Not(inner[0], goal.shared, goal.probes)
             case Findall():
-                return Findall(goal.template, inner[0], goal.result)
+                return replace(goal, body=inner[0])
             case Or():
                 return Or(tuple(inner))
             case IfThenElse():

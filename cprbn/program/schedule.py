@@ -7,6 +7,7 @@ may be the guard that ends a recursion. The result is plain Prolog, to be run le
 
 from collections.abc import Collection, Iterable, Iterator
 from collections.abc import Set as AbstractSet
+from dataclasses import replace
 from itertools import count
 
 from cprbn.program.builtins import BUILTINS, UNIFY
@@ -55,6 +56,8 @@ def grounded(body: Body, sure: Variables, opened: Collection[Predicate]) -> set[
     for goal in body:
         if isinstance(goal, Or | IfThenElse):
             sure = set.intersection(*(grounded(b, sure, opened) for b in alternatives(goal)))
+        elif isinstance(goal, Findall) and goal.fold:
+            sure.update(variables((goal.result,)))
         elif goal in ("fail", "false"):
             sure.update(all_variables(body))
         elif isinstance(goal, tuple):
@@ -158,7 +161,7 @@ class _Scheduler:
                 return Or(tuple(self.body(b, sure, maybe, outer) for b in goal.branches))
             case Findall():
                 inner = outer | variables((goal.template,)).keys()
-                return Findall(goal.template, self.body(goal.body, sure, maybe, inner), goal.result)
+                return replace(goal, body=self.body(goal.body, sure, maybe, inner))
             case IfThenElse():
                 bound = visible_variables(goal.condition).keys()
                 after = grounded(goal.condition, sure, self.opened)

@@ -10,6 +10,7 @@ from cprbn.graphs import components, shortest_path
 from cprbn.ground.question import Observed
 from cprbn.ground.theory import Event, Theory
 from cprbn.limits import Limits
+from cprbn.plan.jobs import Method
 from cprbn.program.writer import show
 from cprbn.tasks.prepare import Prepared
 from cprbn.tasks.solve import solve
@@ -18,12 +19,12 @@ _CLASH_SEARCH_SECONDS = 3.0
 _MOST_LINES = 50
 
 
-def check_negation(prepared: Prepared, limits: Limits) -> None:
+def check_negation(prepared: Prepared, method: Method, limits: Limits) -> None:
     """Refuse a loop through negation that leaves an atom undefined in some possible world."""
     theory, doubts, undefined = prepared.stratified
     if undefined is None:
         return
-    solution = solve(theory, list(doubts.values()), [undefined], limits)
+    solution = solve(theory, list(doubts.values()), [undefined], method, limits)
     if solution.log_evidence > -math.inf:
         suspects = {atom for atom, doubt in doubts.items() if solution.marginals[doubt]}
         raise _negative_loop(prepared.theory, suspects)
@@ -67,7 +68,7 @@ def _negative_loop(theory: Theory, undefined: Collection[int]) -> InputError:
     )
 
 
-def impossible_evidence(prepared: Prepared, limits: Limits) -> InputError:
+def impossible_evidence(prepared: Prepared, method: Method, limits: Limits) -> InputError:
     """Names a set of observations that clash, from which none can be left out if time allows."""
     progress.report("looking for the clash in the evidence")
     deadline = time.monotonic() + _CLASH_SEARCH_SECONDS
@@ -77,7 +78,10 @@ def impossible_evidence(prepared: Prepared, limits: Limits) -> InputError:
             return False
         literals = [seen.literal for seen in evidence]
         try:
-            return solve(prepared.stratified.theory, [], literals, limits).log_evidence == -math.inf
+            return (
+                solve(prepared.stratified.theory, [], literals, method, limits).log_evidence
+                == -math.inf
+            )
         except LimitError:
             return False
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from cprbn.ground.demand import Grounder
 from cprbn.limits import Limits
+from cprbn.plan.jobs import Method
 from cprbn.program.rules import Observation, Program
 from cprbn.program.writer import show
 from cprbn.tasks.faults import check_negation, impossible_evidence
 from cprbn.tasks.prepare import Prepared, prepare
 from cprbn.tasks.solve import solve
 
-ENGINES = ("auto", "sdd", "problog")
 _NUMBER = re.compile(r"((?:(?<=[(\[, ])-)?[0-9]{1,18}(?:\.[0-9]+)?)")
 
 
@@ -22,22 +22,24 @@ class Answer(NamedTuple):
     engine: str
 
 
-def marginals(program: Program, engine: str, limits: Limits, grounder: Grounder = "auto") -> Answer:
+def marginals(
+    program: Program, method: Method, limits: Limits, grounder: Grounder = "auto"
+) -> Answer:
     prepared = prepare(program, grounder)
-    check_negation(prepared, limits)
-    if engine == "problog":
+    check_negation(prepared, method if method.engine != "problog" else Method(), limits)
+    if method.engine == "problog":
         return _by_problog(program, prepared)
 
-    log_evidence, found = solve(
-        prepared.stratified.theory, prepared.open_atoms(), prepared.literals(), limits
+    log_evidence, found, engine = solve(
+        prepared.stratified.theory, prepared.open_atoms(), prepared.literals(), method, limits
     )
     if log_evidence == -math.inf:
-        raise impossible_evidence(prepared, limits)
+        raise impossible_evidence(prepared, method, limits)
     probabilities = {
         show(goal): float(atom) if isinstance(atom, bool) else found[atom]
         for goal, atom in prepared.asked.items()
     }
-    return Answer(in_natural_order(probabilities), log_evidence, "sdd")
+    return Answer(in_natural_order(probabilities), log_evidence, engine)
 
 
 def _by_problog(program: Program, prepared: Prepared) -> Answer:

@@ -16,10 +16,11 @@ from cprbn.export.pictures.graphviz import to_svg
 from cprbn.export.pictures.network import Posteriors, check_size, to_dot
 from cprbn.graphs import reachable
 from cprbn.ground.question import Observed
-from cprbn.ground.theory import Theory, definition
+from cprbn.ground.theory import Theory, definition, inputs_of
 from cprbn.limits import Limits
+from cprbn.plan.jobs import Method
 from cprbn.plan.loops import remove_loops
-from cprbn.plan.systems import find_loops, inputs_of
+from cprbn.plan.systems import find_loops
 from cprbn.program.rules import Program
 from cprbn.program.writer import show
 from cprbn.tasks.faults import check_negation, impossible_evidence
@@ -42,7 +43,7 @@ def export_network(
     program: Program, suffix: str, form: str, limits: Limits
 ) -> tuple[str, NetworkNames]:
     prepared = prepare(program)
-    check_negation(prepared, limits)
+    check_negation(prepared, Method(), limits)
     _check_contradiction(prepared, limits)
     progress.report("building the network")
     theory = remove_loops(prepared.stratified.theory, find_loops(prepared.stratified.theory))
@@ -108,9 +109,9 @@ def _posteriors(network: Network, theory: Theory, prepared: Prepared, limits: Li
         for number, event in choices.items():
             theory, asked[number] = _with_outcomes(theory, event)
     atoms = [atom for some in asked.values() for atom in some]
-    solution = solve(theory, atoms, prepared.literals(), limits)
+    solution = solve(theory, atoms, prepared.literals(), Method(), limits)
     if solution.log_evidence == -math.inf:
-        raise impossible_evidence(prepared, limits)
+        raise impossible_evidence(prepared, Method(), limits)
     priors = {k: node.rows[0][1:] for k, node in enumerate(network) if _is_settled(node)}
     return priors | {k: tuple(solution.marginals[a] for a in some) for k, some in asked.items()}
 

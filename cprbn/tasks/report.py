@@ -2,18 +2,19 @@
 
 from typing import NamedTuple
 
-from cprbn.engines.sdd.engine import SECONDS_PER_STEP, memory_needed
-from cprbn.limits import GIGABYTE, Limits
-from cprbn.plan.planner import Decomposed
+from cprbn.limits import Limits
+from cprbn.plan.costs import IMPOSSIBLE, NUMPY_IMPORT_SECONDS, Cost
+from cprbn.plan.jobs import Method, fits
+from cprbn.plan.planner import make_plan
+from cprbn.plan.rank_one import rank_one
 from cprbn.plan.systems import find_loops
 from cprbn.program.rules import Program
 from cprbn.tasks.faults import impossible_evidence
 from cprbn.tasks.prepare import prepare
-from cprbn.tasks.solve import plan_for
 
 
 class Plan(NamedTuple):
-    """Sizes and predicted costs. A cost counts table entries or moves of a sweep."""
+    """Sizes and predicted costs."""
 
     rules: int
     atoms: int  # uncertain ones that the question depends on
@@ -25,24 +26,33 @@ class Plan(NamedTuple):
     parts: int
     circuits: int  # parts of equal shape share one
     width: int
-    costs: dict[str, float | None]  # None if not worth costing, infinite if given up
+    entries: dict[str, float]  # the total size of the tables under each way to split a gate
+    costs: dict[str, Cost | None]  # None if not worth costing, infinite if given up
     choice: str
-    seconds: float
-    gigabytes: float
     fits: bool  # within the memory limit
 
 
-def plan(program: Program, limits: Limits) -> Plan:
+def plan(program: Program, method: Method, limits: Limits) -> Plan:
     prepared = prepare(program)
-    found = plan_for(prepared.stratified.theory, prepared.open_atoms(), prepared.literals(), limits)
+    theory, events = prepared.stratified.theory, prepared.theory.events
+    found = make_plan(theory, prepared.open_atoms(), prepared.literals(), method, limits)
     if found is None:
-        raise impossible_evidence(prepared, limits)
-    jobs = found.decomposed.jobs if isinstance(found.decomposed, Decomposed) else []
-    loops, events, memory = (
-        find_loops(prepared.theory),
-        prepared.theory.events,
-        memory_needed(found),
-    )
+        raise impossible_evidence(prepared, method, limits)
+    jobs, loops = found.jobs, find_loops(prepared.theory)
+
+    def total(costs: list[Cost], start: float = 0.0) -> Cost:
+        seconds, memory = sum(c.seconds for c in costs), max((c.memory for c in costs), default=0)
+        return IMPOSSIBLE if found.obstacle else Cost(start + seconds, memory)
+
+    ways = {
+        "sdd, tree decomposition"
+        if job.engine == "sdd"
+        else "native, rank-one"
+        if job.signed
+        else "native, divorce"
+        for job in jobs
+    }
+    swept = found.is_swept(limits)
     return Plan(
         rules=sum(rule.place is not None for rule in program.rules),
         atoms=len({head for event in events for head in event.heads}),
@@ -53,13 +63,18 @@ def plan(program: Program, limits: Limits) -> Plan:
         largest_loop=max(map(len, loops), default=0),
         parts=sum(len(job.parts) for job in jobs),
         circuits=len(jobs),
-        width=max((job.decomposition.elimination.width for job in jobs), default=0),
-        costs={
-            "sdd, tree decomposition": found.decomposed_cost,
-            "sdd, causal order": found.sweep and found.swept_cost,
+        width=max((job.divorced.elimination.width for job in jobs), default=0),
+        entries={
+            "divorce": sum(job.divorced.entries for job in jobs),
+            "rank-one": sum(
+                (job.signed or rank_one(job.shape) or job.divorced).entries for job in jobs
+            ),
         },
-        choice="sdd, causal order" if found.is_swept else "sdd, tree decomposition",
-        seconds=min(found.decomposed_cost, found.swept_cost) * SECONDS_PER_STEP,
-        gigabytes=memory / GIGABYTE,
-        fits=memory <= limits.memory(),
+        costs={
+            "sdd, tree decomposition": total([job.sdd for job in jobs]),
+            "sdd, causal order": found.sweep and found.sweep_cost,
+            "native": total([job.native for job in jobs], NUMPY_IMPORT_SECONDS),
+        },
+        choice="sdd, causal order" if swept else " and ".join(sorted(ways)) or "none needed",
+        fits=swept or fits(found.jobs_cost, limits),
     )

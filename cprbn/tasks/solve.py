@@ -1,33 +1,109 @@
-"""From a ground theory with only positive loops to probabilities: plan, and run an engine."""
+"""From a ground theory with only positive loops to probabilities: plan, and run the engines."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from cprbn.engines.sdd import engine as sdd
+from cprbn import progress
+from cprbn.engines.result import Result, too_hard
+from cprbn.engines.sdd.circuit import OverBudget
+from cprbn.engines.sdd.decomposed import compile_decomposed
+from cprbn.engines.sdd.formulas import solve_by_formulas
+from cprbn.engines.sdd.swept import solve_swept
 from cprbn.ground.theory import Theory
 from cprbn.limits import Limits
+from cprbn.plan.costs import SDD_BYTES
+from cprbn.plan.forms import Test
+from cprbn.plan.jobs import Job, Method, fits
 from cprbn.plan.planner import Plan, make_plan
+
+# A decomposition's cost is a bound, which determinism can beat by far on an SDD. So before a costly
+# one is run or refused come trials, of this many elements for each of its seconds, or in all.
+_TRIAL_RATE = 50_000
+_TRIAL = 1_500_000
+_MANAGER_BYTES = 300e6  # PySDD's caches, and room for one operation to overshoot
 
 
 class Solution(NamedTuple):
     log_evidence: float  # if this is -inf, there are no marginals
     marginals: dict[int, float]
-
-
-def plan_for(
-    theory: Theory, asked: Sequence[int], evidence: Sequence[int], limits: Limits
-) -> Plan | None:
-    return make_plan(theory, asked, evidence, lambda: limits.memory() / sdd.BYTES_PER_STEP)
+    engine: str
 
 
 def solve(
-    theory: Theory, asked: Sequence[int], evidence: Sequence[int], limits: Limits
+    theory: Theory, asked: Sequence[int], evidence: Sequence[int], method: Method, limits: Limits
 ) -> Solution:
     """The probabilities of some atoms, given that some literals hold."""
-    plan = plan_for(theory, asked, evidence, limits)
-    log_evidence, marginals = sdd.solve(plan, limits) if plan else (-math.inf, [])
+    plan = make_plan(theory, asked, evidence, method, limits)
+    if plan is None:
+        return Solution(-math.inf, {}, method.engine)
+    (log_evidence, marginals), engine = run_plan(plan, limits)
     return Solution(
         min(0.0, log_evidence) if evidence else 0.0,
         {atom: min(1.0, probability) for atom, probability in zip(asked, marginals)},
+        engine or ("native" if method.engine == "native" else "sdd"),
     )
+
+
+def run_plan(plan: Plan, limits: Limits) -> tuple[Result, str]:
+    """The result, and the engines that gave it."""
+    progress.report("compiling")
+    if plan.is_swept(limits) and plan.sweep and plan.sweep.layers is not None:
+        return solve_swept(plan.sweep.layers, plan.asked), "sdd"
+    if plan.order and (result := _by_trial(plan, limits)):
+        return result, "sdd"
+    if plan.obstacle:
+        raise plan.obstacle
+    for job in plan.jobs:
+        if not fits(job.cost, limits):
+            raise too_hard(job, limits)
+    engines = "+".join(sorted({job.engine for job in plan.jobs}, reverse=True))
+    return collect(plan, lambda job: solve_job(job, limits)), engines
+
+
+def solve_job(job: Job, limits: Limits, budget: float = math.inf) -> list[Result]:
+    if job.engine == "native":
+        from cprbn.engines.native import engine as native
+
+        return native.solve_job(job, limits)
+    circuit = compile_decomposed(job.divorced, job.shape.asked, budget)
+    return [circuit(part.chances) for part in job.parts]
+
+
+def collect(plan: Plan, solve_parts: Callable[[Job], list[Result]]) -> Result:
+    logs: list[float] = []
+    found: dict[Test, float] = {}
+    for job in plan.jobs:
+        for part, (log_evidence, marginals) in zip(job.parts, solve_parts(job)):
+            if log_evidence == -math.inf:
+                return log_evidence, []
+            if part.owns_evidence:
+                logs.append(log_evidence)
+            found.update(zip(part.asked, marginals))
+    return math.fsum(logs), [found[plan.tests[atom]] for atom in plan.asked]
+
+
+def _by_trial(plan: Plan, limits: Limits) -> Result | None:
+    room = (limits.memory() - _MANAGER_BYTES) / SDD_BYTES
+    cost = plan.jobs_cost
+    budget = min(_TRIAL, room, _TRIAL_RATE * cost.seconds if fits(cost, limits) else math.inf)
+    if budget <= 0 or plan.order is None:
+        return None
+    with suppress(OverBudget):
+        return solve_by_formulas(plan.order, plan.asked, budget)
+    if (
+        plan.obstacle
+        or fits(cost, limits)
+        or not all(j.divorced.elimination.is_complete for j in plan.jobs)
+    ):
+        return None
+
+    def within_budget(job: Job) -> list[Result]:
+        if fits(job.cost, limits):
+            return solve_job(job, limits)
+        return solve_job(job._replace(engine="sdd"), limits, budget)
+
+    with suppress(OverBudget):
+        return collect(plan, within_budget)
+    return None

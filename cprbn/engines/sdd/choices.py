@@ -3,21 +3,14 @@
 The last outcome needs no coin of its own.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from cprbn.ground.theory import Event
 
-
-def chances_of(event: Event) -> tuple[float, ...]:
-    return (*event.chances, event.rest) if event.rest else event.chances
-
-
-def coin_weights(choices: Iterable[tuple[Event, range]]) -> dict[int, float]:
+def coin_weights(choices: Iterable[tuple[Sequence[float], range]]) -> dict[int, float]:
     """They come from sums alone, so that small chances keep their digits."""
     weights = {}
-    for event, coins in choices:
-        chances = chances_of(event)
+    for chances, coins in choices:
         left = list(accumulate(reversed(chances)))[::-1]
         for k, coin in enumerate(coins):
             weights[coin], weights[-coin] = chances[k] / left[k], left[k + 1] / left[k]

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 from pysdd.sdd import SddManager, Vtree
 
 from cprbn import progress
+from cprbn.engines.result import Result
 
 Sdd = Any
 T = TypeVar("T")
-Result = tuple[float, list[float]]  # log P(evidence), and the probability of each thing asked
 Circuit = Callable[[Sequence[float]], Result]  # from a part's chances
 
 _GARBAGE = 1_000_000  # dead elements that are worth collecting

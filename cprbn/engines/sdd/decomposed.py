@@ -8,23 +8,25 @@ from collections.abc import Sequence
 from operator import and_, or_
 
 from cprbn.engines.sdd.circuit import Circuit, Counter, Sdd, VtreeBuilder, Watch, balanced, nested
+from cprbn.plan.decomposition import Decomposition
+from cprbn.plan.elimination import heavy_first
+from cprbn.plan.factors import Combination, Table
 from cprbn.plan.forms import NONE, Test, values_in
 from cprbn.plan.parts import is_fixed
-from cprbn.plan.tables import Decomposition, Table, heavy_first
 
 
 def compile_decomposed(plan: Decomposition, asked: Sequence[Test], budget: float) -> Circuit:
     buckets = plan.elimination.buckets
     children = [below[::-1] for below in heavy_first(buckets)]  # a left side gets negated
     roots = [k for k, bucket in enumerate(buckets) if not bucket.separator]
-    placed = {number for bucket in buckets for number in bucket.tables}
-    constant = [number for number in range(len(plan.tables)) if number not in placed]
+    placed = {number for bucket in buckets for number in bucket.factors}
+    constant = [number for number in range(len(plan.factors)) if number not in placed]
 
     encoding = _Encoding(plan)
     vtree = encoding.vtree
     trees: list[int] = []
     for bucket, below in zip(buckets, children):
-        own = [encoding.add_variable(bucket.variable), *encoding.add_tables(bucket.tables)]
+        own = [encoding.add_variable(bucket.variable), *encoding.add_tables(bucket.factors)]
         trees.append(nested(own + [trees[child] for child in below], vtree.join))
     if top := encoding.add_tables(constant) + [trees[root] for root in roots]:
         balanced(top, vtree.join)
@@ -33,11 +35,11 @@ def compile_decomposed(plan: Decomposition, asked: Sequence[Test], budget: float
     watch = Watch(manager, budget, len(buckets))
     messages: dict[int, Sdd] = {}
     for k, (bucket, below) in enumerate(zip(buckets, children)):
-        factors = [encoding.table(number) for number in bucket.tables]
+        factors = [encoding.factor(number) for number in bucket.factors]
         messages[k] = nested(factors + [messages.pop(child) for child in below], and_)
         encoding.forget(bucket.variable)
         watch.step()
-    root = balanced([manager.true(), *map(encoding.table, constant), *messages.values()], and_)
+    root = balanced([manager.true(), *map(encoding.factor, constant), *messages.values()], and_)
 
     counter = Counter(root, vtree.variable_count, [literal for literal, _, _ in encoding.weights])
     answers = [encoding.literals(test) for test in asked]
@@ -61,7 +63,7 @@ class _Encoding:
         self.vtree = VtreeBuilder()
         self.manager: Sdd = None
         self.weights: list[tuple[int, int, bool]] = []  # a literal, its chance, and if 1 less that
-        self._domains, self._tables = plan.domains, plan.tables
+        self._domains, self._factors = plan.domains, plan.factors
         self._indicators: dict[int, dict[int, int]] = {}
         self._outcomes: dict[int, list[list[tuple[int, int]]]] = {}  # values and their literals
         self._tests: dict[int, dict[int, Sdd]] = {}
@@ -76,7 +78,9 @@ class _Encoding:
     def add_tables(self, numbers: Sequence[int]) -> list[int]:
         trees = []
         for number in numbers:
-            table, leaves = self._tables[number], []
+            table, leaves = self._factors[number], []
+            if not isinstance(table, Table):
+                continue
             domain = self._domains[table.child]
             self._outcomes[number] = []
             for _, values, first in table.block.causes:
@@ -111,8 +115,18 @@ class _Encoding:
     def forget(self, variable: int) -> None:
         self._tests.pop(variable, None)
 
-    def table(self, number: int) -> Sdd:
-        table: Table = self._tables[number]
+    def factor(self, number: int) -> Sdd:
+        factor, test = self._factors[number], self._test
+        if isinstance(factor, Table):
+            return self._table(number, factor)
+        assert isinstance(factor, Combination)  # an SDD cannot count signed terms
+        rows = [
+            test(factor.carry, 1 << a) & test(factor.picked, 1 << b) & test(factor.child, 1 << c)
+            for a, b, c in factor.rows(self._domains)
+        ]
+        return balanced([self.manager.false(), *rows], or_)
+
+    def _table(self, number: int, table: Table) -> Sdd:
         manager, child, test = self.manager, table.child, self._test
         rows, conditions = [], []
         for cause, picks in zip(table.block.causes, self._outcomes.pop(number)):
@@ -132,9 +146,8 @@ class _Encoding:
             rows.append(idle)
         result = balanced([manager.false(), *rows], or_)
         if table.carry is not None:
-            result &= test(table.carry, NONE)
-            for value in values_in(self._domains[table.carry] & ~NONE):
-                result |= test(table.carry, 1 << value) & test(child, 1 << value)
+            passed_on = test(table.carry, ~NONE) & test(child, ~NONE)
+            result = (test(table.carry, NONE) & result) | passed_on
         return result
 
     def _test(self, variable: int, mask: int) -> Sdd:

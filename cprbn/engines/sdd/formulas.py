@@ -8,11 +8,11 @@ gives P(evidence) as the count, and each query's joint with it as a derivative.
 from collections.abc import Sequence
 from operator import and_, or_
 
-from cprbn.engines.sdd.choices import chances_of, coin_weights
+from cprbn.engines.result import Result
+from cprbn.engines.sdd.choices import coin_weights
 from cprbn.engines.sdd.circuit import (
     Counter,
     OverBudget,
-    Result,
     Sdd,
     VtreeBuilder,
     Watch,
@@ -20,8 +20,8 @@ from cprbn.engines.sdd.circuit import (
     nested,
 )
 from cprbn.graphs import components
-from cprbn.ground.theory import Literals
-from cprbn.plan.causal import CausalOrder
+from cprbn.ground.theory import FOLDS, Literals
+from cprbn.plan.causal import CausalOrder, Term, Total
 
 _MOST_LEVELS = 5_000  # PySDD takes 48 kB of stack for each
 
@@ -31,8 +31,8 @@ def solve_by_formulas(order: CausalOrder, asked: Sequence[int], budget: float) -
     selectors, choosing = vtree.variables(len(asked))
     trees: list[int] = []
     coins: list[range] = []
-    for event in order.events:
-        own, leaves = vtree.variables(len(chances_of(event)) - 1)
+    for chances in order.choices():
+        own, leaves = vtree.variables(len(chances) - 1)
         coins.append(own)
         trees += [nested(leaves, vtree.join)] if leaves else []
     if len(trees) + max(map(len, coins), default=0) > _MOST_LEVELS:
@@ -44,9 +44,16 @@ def solve_by_formulas(order: CausalOrder, asked: Sequence[int], budget: float) -
     true, false = manager.true(), manager.false()
 
     ways: dict[int, list[tuple[Sdd, Literals]]] = {}
-    for event, own in zip(order.events, coins):
-        for head, pick in zip(event.heads, _picks(manager, own)):
-            ways.setdefault(head, []).append((pick, event.body))
+    terms: dict[int, list[Term]] = {}
+    totals: dict[int, Total] = {}
+    for step, own in zip(order.steps, coins):
+        if isinstance(step, Term):
+            terms.setdefault(step.aggregate.atom, []).append(step)
+        elif isinstance(step, Total):
+            totals[step.aggregate.atom] = step
+        else:
+            for head, pick in zip(step.heads, _picks(manager, own)):
+                ways.setdefault(head, []).append((pick, step.body))
     formulas: dict[int, Sdd] = {}
 
     def watched(result: Sdd) -> Sdd:
@@ -57,10 +64,25 @@ def solve_by_formulas(order: CausalOrder, asked: Sequence[int], budget: float) -
         parts = [formulas[b] if b > 0 else ~formulas[-b] for b in literals]
         return balanced([true, *parts], lambda a, b: watched(and_(a, b)))
 
-    def inputs(atom: int) -> list[int]:
-        return [abs(b) for _, body in ways.get(atom, ()) for b in body]
+    def add_up(total: Total) -> None:
+        aggregate = total.aggregate
+        results = {aggregate.start: true}
+        for term in terms.get(aggregate.atom, ()):
+            counts, before, results = holds(term.body), results, {}
+            for so_far, when in before.items():
+                joined = FOLDS[aggregate.fold](so_far, term.weight)
+                for result, case in ((so_far, ~counts), (joined, counts)):
+                    results[result] = watched(results.get(result, false) | (when & case))
+        for head, result in zip(total.heads, aggregate.totals):
+            ways[head] = [(results.get(result, false), ())]
 
-    for members in components([*asked, *order.observed], inputs):
+    inputs: dict[int, list[int]] = {}
+    for step in order.steps:
+        for head in step.heads:
+            inputs.setdefault(head, []).extend(map(abs, step.body))
+    for members in components([*asked, *order.observed], lambda atom: inputs.get(atom, ())):
+        if members[0] in totals:
+            add_up(totals[members[0]])
         formulas.update(dict.fromkeys(members, false))
         changed = True
         while changed:  # up to the least fixpoint, on a loop
@@ -77,7 +99,7 @@ def solve_by_formulas(order: CausalOrder, asked: Sequence[int], budget: float) -
         chosen = manager.literal(selector)
         root = watched((chosen & (evidence & formulas[atom])) | (~chosen & root))
 
-    weights = dict.fromkeys(selectors, 0.0) | coin_weights(zip(order.events, coins))
+    weights = dict.fromkeys(selectors, 0.0) | coin_weights(zip(order.choices(), coins))
     counter = Counter(root, vtree.variable_count, list(weights))
     total = counter.count(list(weights.values()))
     return total, counter.shares([[selector] for selector in selectors], total)

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Sequence
 
-from cprbn.engines.sdd.choices import chances_of, coin_weights
-from cprbn.engines.sdd.circuit import Counter, Result, Sdd, VtreeBuilder, Watch, nested
+from cprbn.engines.result import Result
+from cprbn.engines.sdd.choices import coin_weights
+from cprbn.engines.sdd.circuit import Counter, Sdd, VtreeBuilder, Watch, nested
 from cprbn.plan.sweep import Layer
 
 
 def solve_swept(layers: Sequence[Layer], asked: Sequence[int]) -> Result:
     vtree = VtreeBuilder()
-    made = [vtree.variables(len(chances_of(e)) - 1 if e else 1) for e, _, _ in layers]
+    made = [vtree.variables(len(chances) - 1 if chances else 1) for chances, _, _ in layers]
     coins = [own for own, _ in made]
     if leaves := [leaf for _, own_leaves in made for leaf in own_leaves]:
         nested(leaves, vtree.join)
@@ -23,11 +24,13 @@ def solve_swept(layers: Sequence[Layer], asked: Sequence[int]) -> Result:
         decided = {moves: _decision(sides, moves, nodes) for moves in set(layer.moves)}
         nodes = [*map(decided.__getitem__, layer.moves), false]
         watch.step()
-    weights = coin_weights((layer.event, own) for layer, own in zip(layers, coins) if layer.event)
+    weights = coin_weights(
+        (layer.chances, own) for layer, own in zip(layers, coins) if layer.chances
+    )
     counter = Counter(nodes[0], vtree.variable_count, list(weights))
     total = counter.count(list(weights.values()))
     # A value's coin picks the first outcome, false.
-    holds = {layer.atom: -own[0] for layer, own in zip(layers, coins) if not layer.event}
+    holds = {layer.atom: -own[0] for layer, own in zip(layers, coins) if not layer.chances}
     return total, counter.shares([[holds[atom]] for atom in asked], total)
 
 

@@ -11,8 +11,7 @@ from cprbn.export.bayes.gates import Conjunction, Gates, Test, is_true
 from cprbn.export.bayes.labels import atom_label, choice_labels, owners, remark
 from cprbn.export.bayes.nodes import Kind, Node
 from cprbn.graphs import postorder
-from cprbn.ground.theory import Event, Literals, Theory
-from cprbn.plan.systems import inputs_of
+from cprbn.ground.theory import Event, Literals, Theory, inputs_of
 from cprbn.program.terms import Compound
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, Protocol
 
 from cprbn.errors import Error, InputError, Place
+from cprbn.ground.prolog.aggregates import results
 from cprbn.ground.prolog.engine import Context, Engine, LateCall, Step
 from cprbn.ground.prolog.steps import assign, bind, bind_terms, builtin_solver, unbound
 from cprbn.ground.prolog.subgoals import Subgoals
@@ -19,7 +20,8 @@ from cprbn.ground.prolog.unify import (
     instantiate,
     is_ground,
 )
-from cprbn.program.arithmetic import Dialect
+from cprbn.ground.theory import Literals
+from cprbn.program.arithmetic import Dialect, evaluate
 from cprbn.program.builtins import is_builtin, is_metacall
 from cprbn.program.goals import (
     Body,
@@ -130,7 +132,7 @@ class Frame:
             case IfThenElse():
                 return self._if_then_else(goal)
             case Findall():
-                return self._findall(goal)
+                return self._aggregate(goal, goal.fold) if goal.fold else self._findall(goal)
         key = predicate(goal)
         if is_metacall(key):
             return self._metacall(arguments(goal))
@@ -208,6 +210,30 @@ class Frame:
                 found = make_list([_copy(item, k) for k, item in enumerate(items)])
                 chosen = assign(context, slot, conditions.token(literals))
                 yield from bind_terms(chosen, [instantiate(result, context)], [found], {})
+
+        return self._step(solve)
+
+    def _aggregate(self, goal: Findall, fold: str) -> int:
+        subgoal = self._subgoal([goal.template, *all_variables(goal.body)], goal.body)
+        result, slot = encode(goal.result, self.numbers), self._token_slot()
+        conditions = self._subgoals.conditions
+
+        def solve(context: Context) -> Iterator[Context]:
+            answers: dict[tuple[Value, ...], list[Literals]] = {}
+            for values, when in self._subgoals.nested(subgoal(context), proofs=False):
+                answers.setdefault(values, []).append(when)
+            if not all(is_ground(values[0]) for values in answers):
+                where, names = "in what is aggregated", variables((goal.template,))
+                raise unbound(names, self.numbers, context, where, self._place)
+            items = [
+                (evaluate(decode(values[0], {}), self._linker.dialect), conditions.any_of(whens))
+                for values, whens in answers.items()
+            ]
+            given = instantiate(result, context)
+            only = decode(given, {}) if is_ground(given) else None
+            for total, literals in results(fold, items, self._subgoals.builder, only):
+                chosen = assign(context, slot, conditions.token(literals))
+                yield from bind_terms(chosen, [given], [total], {})
 
         return self._step(solve)
 

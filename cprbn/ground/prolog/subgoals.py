@@ -26,7 +26,7 @@ class Subgoals:
     def __init__(self, builder: Builder) -> None:
         self.database = Database()
         self.conditions = Conditions(builder)
-        self._builder = builder
+        self.builder = builder
         self._finished: dict[bool, Results] = {False: {}, True: {}}
         self._open: set[Goal] = set()
         self._open_negations: Counter[int] = Counter()
@@ -43,9 +43,7 @@ class Subgoals:
 
     def nested(self, goal: Goal, *, proofs: bool) -> list[Answer]:
         if goal in self._open:
-            raise InputError(
-                "this findall or condition depends on its own result, which has no meaning"
-            )
+            raise InputError("this findall, aggregate or condition depends on its own result")
         if len(self._open) > NESTED_SUBGOALS:
             raise LimitError(f"findalls and conditions run more than {NESTED_SUBGOALS} deep")
         self._open.add(goal)
@@ -65,7 +63,7 @@ class Subgoals:
                 if self._open_negations[goal[0]] < _NESTED_NEGATIONS:
                     return self._negate(goal, flounders)
                 self._postponed.append((goal, flounders))
-            self._promised[goal] = self._builder.helper()
+            self._promised[goal] = self.builder.helper()
         return (-self._promised[goal],)
 
     def _negate(self, goal: Goal, flounders: InputError | None) -> Literals | None:
@@ -76,7 +74,7 @@ class Subgoals:
             raise flounders
         some = self.conditions.any_of(condition for _, condition in answers) if answers else None
         if (promised := self._promised.pop(goal, None)) and some is not None:
-            self._builder.define(promised, some)
+            self.builder.define(promised, some)
         result = () if some is None else (-some[0],) if some else None
         self._negations[goal] = result
         return result

@@ -1,0 +1,1 @@
+"""A junction tree on numpy."""

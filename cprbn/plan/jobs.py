@@ -1,0 +1,138 @@
+"""Cut a network into jobs, and give each the engine that suits it."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from cprbn.limits import Limits
+from cprbn.plan.costs import IMPOSSIBLE, NUMPY_IMPORT_SECONDS, Cost, native_cost, sdd_cost
+from cprbn.plan.decomposition import Decomposition
+from cprbn.plan.divorce import divorce
+from cprbn.plan.forms import Node, Test
+from cprbn.plan.parts import Cutter, Part, Shape
+from cprbn.plan.rank_one import rank_one
+
+ENGINES = ("auto", "sdd", "native", "problog")
+SPLITS = ("auto", "divorce", "rank-one")
+
+_CHEAP_ENTRIES = 20_000  # a part below this, and below as many for each variable as the next,
+_CHEAP_PER_VARIABLE = 100  # is not worth cutting further
+_OVERLAP = 20  # how many times over the queries' ancestors may cover a component, at first sight
+_SEPARATE_PER_VARIABLE = 2_000  # planning a variable takes as long as this many native entries
+_WORTH_RANK_ONE = 0.1  # seconds
+_WORTH_A_SEARCH = 1.0
+_SMALL_MEMORY = 50e6  # fits whatever the limit, which takes a while to look up
+
+
+class Method(NamedTuple):
+    engine: str = "auto"
+    split: str = "auto"
+    approximate: bool = False
+
+
+class Job(NamedTuple):
+    """Parts of equal shape, and how to solve them."""
+
+    shape: Shape
+    parts: list[Part]
+    divorced: Decomposition
+    signed: Decomposition | None  # a rank-one decomposition for the native engine to try first
+    sdd: Cost
+    native: Cost  # of the first that it tries
+    engine: str
+
+    @property
+    def cost(self) -> Cost:
+        return self.native if self.engine == "native" else self.sdd
+
+
+def fits(cost: Cost, limits: Limits) -> bool:
+    return cost.memory <= _SMALL_MEMORY or cost.memory <= limits.memory()
+
+
+def make_jobs(
+    nodes: Sequence[Node], domains: list[int], asked: Iterable[Test], method: Method, limits: Limits
+) -> list[Job]:
+    cutter, plans = Cutter(nodes, domains, asked), _Divorced()
+    by_shape: dict[Shape, list[Part]] = {}
+    for component in cutter.components():
+        for part in _cut(cutter, component, plans):
+            by_shape.setdefault(part.shape, []).append(part)
+    jobs = [_job(shape, parts, plans[shape], method, limits) for shape, parts in by_shape.items()]
+    native = [job for job in jobs if job.engine == "native"]
+    saved = sum([job.sdd.seconds / 2 - job.native.seconds for job in native])
+    if (
+        _is_free(method)
+        and saved < NUMPY_IMPORT_SECONDS
+        and all(fits(j.sdd, limits) for j in native)
+    ):
+        return [job._replace(engine="sdd") for job in jobs]
+    return jobs
+
+
+def refined(job: Job, method: Method, limits: Limits) -> Job:
+    """After a longer search for a decomposition, if that can pay."""
+    if job.cost.seconds < _WORTH_A_SEARCH or job.signed:
+        return job
+    better = job.divorced.refined()
+    return job if better is job.divorced else _job(job.shape, job.parts, better, method, limits)
+
+
+def _is_free(method: Method) -> bool:
+    """Whether the engine is ours to choose."""
+    return method.engine == "auto" and method.split != "rank-one"
+
+
+def _job(
+    shape: Shape, parts: list[Part], divorced: Decomposition, method: Method, limits: Limits
+) -> Job:
+    sdd, native = sdd_cost(divorced, len(parts)), native_cost(divorced, shape, len(parts))
+    signed = None
+    forced = method.split == "rank-one"
+    if forced or (method.split == "auto" and native.seconds > _WORTH_RANK_ONE):
+        signed = rank_one(shape) if method.engine != "sdd" else None
+        cost = native_cost(signed, shape, len(parts)) if signed else IMPOSSIBLE
+        cost = Cost(2 * cost.seconds, 2 * cost.memory)  # it also runs on absolute values
+        if signed and (forced or 4 * cost.seconds < native.seconds):  # as it may be in vain
+            native = cost
+        else:
+            signed = None
+    engine = "sdd" if method.engine == "sdd" else "native"
+    if _is_free(method) and sdd.seconds < 2 * native.seconds and fits(sdd, limits):
+        engine = "sdd"
+    return Job(shape, parts, divorced, signed, sdd, native, engine)
+
+
+class _Divorced(dict[Shape, Decomposition]):
+    def __missing__(self, shape: Shape) -> Decomposition:
+        found = self[shape] = divorce(shape)
+        return found
+
+
+def _cut(cutter: Cutter, component: list[int], plans: _Divorced) -> list[Part]:
+    """One part for all queries, unless a part for each is narrower or shares its plan."""
+    pending = cutter.by_query(component)
+    parts: list[Part] = []
+    shapes: set[Shape] = set()
+    total = distinct = 0
+    for part in pending:
+        parts.append(part)
+        total += len(part.shape.slots)
+        if part.shape not in shapes:
+            shapes.add(part.shape)
+            distinct += len(part.shape.slots)
+        if len(parts) > 1 and (distinct > len(component) or total > _OVERLAP * len(component)):
+            break
+    else:
+        return parts
+    whole = cutter.whole(component)
+    to_beat = plans[whole.shape].entries
+    if to_beat <= _CHEAP_ENTRIES + _CHEAP_PER_VARIABLE * len(component):
+        return [whole]
+    separate, cost = [], 0.0
+    for part in chain(parts, pending):
+        separate.append(part)
+        cost += plans[part.shape].entries + _SEPARATE_PER_VARIABLE * len(part.shape.slots)
+        if cost >= to_beat:
+            return [whole]
+    return separate

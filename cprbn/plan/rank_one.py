@@ -1,0 +1,64 @@
+"""Rank-one decomposition: a gate becomes a sum of terms, each a product over its blocks.
+
+A hub variable picks the term, so the gate's parents are no longer tied to each other. For an OR
+this is Quickscore, and for a noisy-MAX the factorisation of Díez and Galán. AND and MIN are an OR
+and a MAX of other values, and a count is a sum. The terms are signed, and can cancel.
+"""
+
+from cprbn.plan.decomposition import Decomposition, block_tables, gates_of, in_order, open_scopes
+from cprbn.plan.divorce import picks_of
+from cprbn.plan.factors import Basis, Factor, Numbers
+from cprbn.plan.orders import elimination_order
+from cprbn.plan.parts import Shape
+
+_MOST_TERMS = 4096  # for a sum, which needs one for each integer up to its largest total
+
+
+def rank_one(shape: Shape) -> Decomposition | None:
+    """None if there is no gate, or one that has no decomposition of modest rank."""
+    domains = [slot.domain for slot in shape.slots]
+    factors: list[Factor] = []
+    sides: dict[int, Basis] = {}
+    for gate in sorted(gates_of(shape)):
+        form, _, domain = shape.slots[gate]
+        assert form is not None
+        numbers: tuple[Numbers, Numbers] = form.sums or (range(form.domain.bit_length()),) * 2
+        if form.sums and form.sums.totals[-1] >= _MOST_TERMS:
+            return None
+        domains.append((2 << form.sums.totals[-1]) - 1 if form.sums else domain | domain >> 1)
+        sides[gate] = Basis(
+            len(domains) - 1, gate, False, "sum" if form.sums else "max", numbers[0]
+        )
+        factors.append(sides[gate]._replace(is_result=True, numbers=numbers[1]))
+    if not sides:
+        return None
+    first_pick = len(domains)
+    for table in block_tables(shape):
+        if table.child in sides:
+            domains.append(picks_of(table.block))
+            factors.append(sides[table.child]._replace(variable=len(domains) - 1))
+            table = table._replace(child=len(domains) - 1)
+        factors.append(table)
+    scopes = open_scopes(factors, domains)
+    best = in_order(factors, domains, elimination_order(scopes))
+    if best.is_small:
+        return best
+    # For two layers: all the causes first, and a greedy order on the hubs that they tie together.
+    causes = [v for v, slot in enumerate(shape.slots) if not slot.parents]
+    first = [*range(first_pick, len(domains)), *causes]
+    return best.or_by(first + elimination_order(_after(first, scopes)))
+
+
+def _after(eliminated: list[int], scopes: list[list[int]]) -> list[list[int]]:
+    """The scopes that are left when some variables have been eliminated."""
+    live = dict(enumerate(map(set, scopes)))
+    homes: dict[int, set[int]] = {}
+    for number, scope in live.items():
+        for variable in scope:
+            homes.setdefault(variable, set()).add(number)
+    for number, variable in enumerate(eliminated, len(scopes)):
+        joined = [live.pop(home) for home in homes.get(variable, ()) if home in live]
+        live[number] = set().union(*joined) - {variable}
+        for other in live[number]:
+            homes[other].add(number)
+    return [sorted(scope) for scope in live.values()]
