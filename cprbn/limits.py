@@ -17,6 +17,8 @@ NESTED_SUBGOALS = 500  # findall, if-then-else and negation inside each other, a
 FINDALL_LISTS = 70_000  # different lists that one findall can give
 AGGREGATE_RESULTS = 200_000  # different values that one sum can have
 LOOP_RULES = 1_000_000  # written while removing the loops of one theory
+NETWORK_ENTRIES = 10_000_000  # in all tables of an exported network
+PICTURE_NODES, PICTURE_ARROWS = 400, 800
 
 GIGABYTE = 1e9
 

@@ -77,6 +77,12 @@ def test_fault_in_the_question(options, cause):
     assert cause in refusal("rain:0.5. wet(road) :- rain.", **options)
 
 
+def test_endless_arithmetic_is_refused_in_its_place(monkeypatch):
+    monkeypatch.setattr("cprbn.ground.datalog.grounder.COMPUTED_VALUES", 1000)
+    message = refusal("n(0).\nn(Y) :- n(X), Y is X+1.", kind=cprbn.LimitError)
+    assert message.startswith("<text>:2:1: grounding computes more than 1,000")
+
+
 def test_the_whole_negative_loop_is_shown_and_no_other():
     message = refusal(
         """0.5::s.

@@ -17,6 +17,11 @@ PROGRAMS = Path(__file__).parent.parent / "programs"
 PRECISION = 1e-6  # pyAgrum reads numbers in single precision
 THEORIES = {
     **{path.stem: path.read_text("utf-8") for path in PROGRAMS.glob("*.cpl")},
+    "aggregates": """
+        v(a,2):0.2. v(b,-3):0.5 ; v(b,1):0.25. v(c,2):0.7. v(d,1).
+        sum(S) :- aggregate_all(sum(W), v(_,W), S).
+        top(M) :- aggregate_all(max(W), v(_,W), M).
+        many :- aggregate_all(count, v(_,_), N), N >= 3. evidence(many).""",
     "wide or": """
         cause(X):0.1 :- between(1, 40, X).
         effect:0.3 :- cause(_).

@@ -42,8 +42,11 @@ def test_a_loop_over_a_band_goes_by_causal_order():
     links = [f"0.6::link({i},{j})." for i in range(40) for j in range(40) if 0 < abs(i - j) <= 3]
     random.Random(0).shuffle(links)
     model = cprbn.parse(" ".join(links) + " r(X,X). r(X,Z) :- r(X,Y), link(Y,Z).")
-    assert model.plan("r(0,39)").choice == "sdd, causal order"
-    there, back = model.query("r(0,39)")["r(0,39)"], model.query("r(39,0)")["r(39,0)"]
+    assert model.plan("r(0,39)", engine="sdd").choice == "sdd, causal order"
+    there, back = (
+        model.query("r(0,39)", engine="sdd")["r(0,39)"],
+        model.query("r(39,0)", engine="native")["r(39,0)"],
+    )
     assert there == approx(back)
     assert 0.5 < there < 1 - 0.4**3
 

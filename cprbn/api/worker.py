@@ -25,6 +25,7 @@ _TICK = 0.1  # seconds between looks at the clock and the memory
 # PySDD recurses over a vtree. Only the pages that are used cost memory. Windows allows no more.
 _STACK_BYTES = 255 << 20 if sys.platform == "win32" else 1 << 30
 _RECURSION_LIMIT = 400_000
+_STARVED = (1, -9)  # PySDD's own exit, and the system's kill
 
 
 def isolated(work: Callable[[], T], limits: Limits) -> T:
@@ -55,9 +56,10 @@ def _await(child: Any, receiver: Any, limits: Limits) -> object:
                 kind, value = receiver.recv()
             except EOFError:
                 child.join()
+                cause = "lack of memory" if child.exitcode in _STARVED else "a fault in a library"
                 raise LimitError(
                     f"the work was cut off while {stage[0]} (exit code {child.exitcode}), "
-                    "most likely for lack of memory"
+                    f"most likely by {cause}"
                 ) from None
             if kind == "result":
                 return value

@@ -5,7 +5,7 @@ from cprbn.program.arithmetic import Dialect, is_arithmetic
 from cprbn.program.builtins import is_builtin
 from cprbn.program.goals import CONTROL, Body, body_of, calls
 from cprbn.program.probabilities import distribution
-from cprbn.program.rules import Observation, Query, Rule
+from cprbn.program.rules import Observation, Query, Rule, check_truth
 from cprbn.program.terms import (
     LIST,
     Atom,
@@ -51,6 +51,8 @@ def read_clause(term: Term, place: Place, dialect: Dialect) -> Rule | Query | Ob
         case ("evidence", goal):
             return Observation(checked_goal(goal), "true", body, place)
         case ("evidence", goal, value):
+            if not isinstance(value, Var):
+                check_truth(value, place)
             return Observation(checked_goal(goal), value, body, place)
         case (";" | ":" | "::", _, _):
             return _uncertain_rule(term, body, place, dialect)

@@ -4,7 +4,7 @@ from cprbn.errors import Error
 from cprbn.ground.theory import Aggregate, Event, Fold, Literals, Theory, definition
 from cprbn.program.arithmetic import Dialect
 from cprbn.program.probabilities import distribution
-from cprbn.program.rules import Rule
+from cprbn.program.rules import Rule, is_internal
 from cprbn.program.terms import Atom, Compound, substitute
 
 
@@ -100,7 +100,8 @@ class Builder:
             for found in self._aggregates.values()
             if (results := self._results[found.atom])
         ]
-        return Theory(tuple(self.names), (*events, *certain), tuple(aggregates))
+        names = (None if name and is_internal(name) else name for name in self.names)
+        return Theory(tuple(names), (*events, *certain), tuple(aggregates))
 
     def _computed(
         self, rule: Rule, binding: Compound, heads: tuple[Atom, ...]

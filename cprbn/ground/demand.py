@@ -1,5 +1,6 @@
 """Ground all that some goals depend on, each rule by the quickest grounder that can take it."""
 
+import sys
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Literal
@@ -34,8 +35,10 @@ def ground_roots(program: Program, roots: Roots, grounder: Grounder = "auto") ->
 def _prolog(
     program: Program, defined: Definitions, modal: set[Predicate], builder: Builder
 ) -> "PrologGrounder":
+    depth = sys.getrecursionlimit()
     from cprbn.ground.prolog.grounder import PrologGrounder
 
+    sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))  # importing ProbLog resets it
     return PrologGrounder(program, defined, modal, builder)
 
 

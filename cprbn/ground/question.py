@@ -11,7 +11,7 @@ from cprbn.ground.simplify import simplify
 from cprbn.ground.theory import Theory
 from cprbn.program.builtins import is_builtin
 from cprbn.program.goals import CONTROL, Body, body_of, visible_variables
-from cprbn.program.rules import Observation, Program, Query, Rule
+from cprbn.program.rules import Observation, Program, Query, Rule, check_truth
 from cprbn.program.terms import (
     Atom,
     Predicate,
@@ -82,10 +82,7 @@ def ground(program: Program, grounder: Grounder = "auto") -> Grounding:
 def _literal(observation: Observation) -> Observation:
     """The observation with its value checked, and with no negation around its goal."""
     goal, value, _, place = observation
-    if value not in ("true", "false"):
-        raise InputError(
-            f"evidence is true or false, not {show(value)}", place and place.narrow(show(value))
-        )
+    check_truth(value, place)
     while isinstance(goal, tuple) and (is_compound(goal, "\\+", 1) or is_compound(goal, "not", 1)):
         goal, value = goal[1], "false" if value == "true" else "true"
     return Observation(goal, value, (), place)

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cprbn.errors import Place
+from cprbn.errors import InputError, Place
 from cprbn.program.arithmetic import Dialect
 from cprbn.program.goals import Body, visible_variables
 from cprbn.program.probabilities import Distribution
 from cprbn.program.terms import Atom, Predicate, Term, Var, predicate, variables
+from cprbn.program.writer import show
 
 # The value of an event's variable that the branch taken does not mention.
 BLANK = "$blank"
@@ -63,6 +64,19 @@ class Program(NamedTuple):
 
 # For each predicate, the rules that can cause it and the position of the head in each.
 Definitions = dict[Predicate, list[tuple[Rule, int]]]
+
+
+def check_truth(value: Term, place: Place | None) -> None:
+    if value not in ("true", "false"):
+        written = show(value)
+        raise InputError(
+            f"evidence is true or false, not {written}", place and place.narrow(written)
+        )
+
+
+def is_internal(atom: Atom) -> bool:
+    """Whether grounding made up an atom's predicate, which no message should then show."""
+    return predicate(atom)[0].startswith(("$some", "$goal", "$solution"))
 
 
 def definitions(rules: Iterable[Rule]) -> Definitions:

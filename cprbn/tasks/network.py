@@ -63,7 +63,9 @@ def _check_contradiction(prepared: Prepared, limits: Limits) -> None:
     first: dict[int, Observed] = {}
     for seen in prepared.evidence:
         if first.setdefault(seen.atom, seen).value != seen.value:
-            raise impossible_evidence(prepared._replace(evidence=[first[seen.atom], seen]), limits)
+            raise impossible_evidence(
+                prepared._replace(evidence=[first[seen.atom], seen]), Method(), limits
+            )
 
 
 def _labels(prepared: Prepared) -> dict[int, str]:

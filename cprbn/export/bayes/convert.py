@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from cprbn.export.bayes.gates import Conjunction, Gates, Test, is_true
 from cprbn.export.bayes.labels import atom_label, choice_labels, owners, remark
 from cprbn.export.bayes.nodes import Kind, Node
+from cprbn.export.bayes.totals import Total, running_total
 from cprbn.graphs import postorder
 from cprbn.ground.theory import Event, Literals, Theory, inputs_of
 from cprbn.program.terms import Compound
@@ -54,15 +55,29 @@ class _Converter:
         self._choice_labels = choice_labels(theory, rule_instances)
         self._choices: dict[int, int] = {}  # from an event to its node
         self._tests: dict[int, Test] = {}  # for each atom so far
+        self._aggregates = {aggregate.atom: aggregate for aggregate in theory.aggregates}
+        self._results = {  # each head of an aggregate: that aggregate's atom, and the total
+            head: (aggregate.atom, total)
+            for aggregate in theory.aggregates
+            for head, total in zip(aggregate.heads, aggregate.totals)
+        }
+        self._totals: dict[int, Total] = {}  # by an aggregate's atom
 
     def add(self, atom: int) -> None:
         """Add an atom whose causes' bodies are there already."""
         owner, numbers = self._owners[atom], self._causes[atom]
         node = Node(owner, Kind.ATOM, origin=atom) if atom in self._labels else None
+        if aggregate := self._aggregates.get(atom):
+            items = self._conjunction(aggregate.body)
+            self._totals[atom] = running_total(self.gates, aggregate, items, owner)
+            return
         if node and self._modified and (fact := self._lone_fact(numbers)):
             self._tests[atom] = is_true(self.gates.add(node, lambda: (fact.rest, *fact.chances)))
             return
         ways = [self._way(number, atom) for number in numbers]
+        if atom in self._results:
+            source, total = self._results[atom]
+            ways = self._totals[source].ways_to(total)
         if not node and len(ways) == 1 and len(ways[0]) == 1:
             self._tests[atom] = ways[0][0]
         else:

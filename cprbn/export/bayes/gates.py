@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cprbn.errors import LimitError
 from cprbn.export.bayes.nodes import Kind, Node, Row
+from cprbn.limits import NETWORK_ENTRIES
 
-NETWORK_ENTRIES = 10_000_000  # in all tables together
 MOST_ROWS = 32  # five Boolean parents. One parent with many states can force more
 FALSE, TRUE = (1.0, 0.0), (0.0, 1.0)
 

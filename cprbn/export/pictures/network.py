@@ -6,8 +6,7 @@ from cprbn.errors import LimitError
 from cprbn.export.bayes.labels import shortened
 from cprbn.export.bayes.nodes import Kind, Network, Node
 from cprbn.export.pictures.graphviz import html_text, tooltip
-
-PICTURE_NODES, PICTURE_ARROWS = 400, 800
+from cprbn.limits import PICTURE_ARROWS, PICTURE_NODES
 
 # For some of the nodes, the probability of each state but the first.
 Posteriors = Mapping[int, Sequence[float]]

@@ -8,7 +8,7 @@ from typing import Any
 import clingo
 
 from cprbn import progress
-from cprbn.errors import InputError, LimitError
+from cprbn.errors import Error, InputError, LimitError
 from cprbn.ground.builder import Builder
 from cprbn.ground.datalog.magic import Instance, Rewriting
 from cprbn.limits import COMPUTED_VALUES
@@ -36,7 +36,10 @@ def run(rewriting: Rewriting, builder: Builder, prolog: Callable[[Atom], list[At
     """`prolog` grounds the goals that are not function-free."""
     control = clingo.Control(["--warn=none"])
     control.add("\n".join([*rewriting.lines, "#show."]))
-    control.ground(context=_Python(rewriting, builder, prolog))
+    try:
+        control.ground(context=_Python(rewriting, builder, prolog))
+    except Error as error:  # clingo wraps a callback's error in a new one of its kind
+        raise error.args[0] from None
     with control.solve(yield_=True) as models:
         # One string for all rows: reading symbols one by one takes ten times as long.
         text = str(clingo.Function("", [*next(iter(models)).symbols(shown=True), _END, _END]))

@@ -4,6 +4,8 @@ This is the magic-sets rewriting. Every constant is a number that stands for a t
 only joins: built-ins, and predicates that are not function-free, are calls back into Python.
 """
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
@@ -27,6 +29,9 @@ from cprbn.program.terms import (
     predicate,
     variables,
 )
+
+_LONGEST_PREFIX = 12  # each call repeats the literals before it, so a long body goes in stages
+_VARIABLE = re.compile(r"V\d+")
 
 Mode = tuple[bool, ...]  # which arguments a call binds
 
@@ -72,16 +77,19 @@ class Rewriting:
         self._plans: dict[tuple[Predicate, Mode], list[tuple[Rule, int, Body, Body]] | None] = {}
         self._pending: list[tuple[Predicate, Mode]] = []
         self._written: set[object] = set()
+        self._whole: set[Predicate] = set()  # asked for in full, which covers every other call
 
     def demand(self, roots: Iterable[Atom]) -> list[Atom]:
         """Write all that some goals need. Gives back those that are not function-free."""
         others = []
-        for root in roots:
+        for root in sorted(roots, key=lambda root: any(map(is_ground, arguments(root)))):
             key, mode = predicate(root), tuple(map(is_ground, arguments(root)))
             if self._plan(key, mode) is None:
                 others.append(root)
                 continue
             self._call(root, mode, [])
+            if not any(mode):
+                self._whole.add(key)
             if key in self._survey.certain and self._first(("shown", key)):
                 general = general_atom(key)
                 self._show(Instance(Rule((general,)), arguments(general), ()), self._atom(general))
@@ -174,6 +182,10 @@ class Rewriting:
                 if positive or key in self._survey.certain:
                     prefix.append(("" if positive else "not ") + self._atom(atom))
             bound.update(variables((atom,)))
+            if len(prefix) > _LONGEST_PREFIX:
+                so_far = self._fact(("so far", len(self.lines)), bound)
+                self._rule(so_far, prefix)
+                prefix = [so_far]
         if predicate(rule.heads[0]) in self._survey.certain:
             self._rule(self._atom(rule.heads[0]), prefix)
             return
@@ -188,9 +200,10 @@ class Rewriting:
         if key in self._survey.tables:
             self._list(key)
             return
-        self._rule(self._demanded(atom, mode), prefix)
-        if self._first((key, mode)):
-            self._pending.append((key, mode))
+        if key not in self._whole:
+            self._rule(self._demanded(atom, mode), prefix)
+            if self._first((key, mode)):
+                self._pending.append((key, mode))
 
     def _callback(
         self, goal: Atom, given: tuple[Var, ...], prefix: list[str], place: Place | None
@@ -212,6 +225,14 @@ class Rewriting:
         self.instances.append(instance)
 
     def _rule(self, head: str, body: list[str]) -> None:
+        if len(body) > 1:  # clingo drops an anonymous variable before it joins, and no other
+            uses = Counter(_VARIABLE.findall(" ".join([head, *body])))
+            body = [
+                _VARIABLE.sub(lambda v: v[0] if uses[v[0]] > 1 else "_", part)
+                if part[0] == "p"
+                else part
+                for part in body
+            ]
         self.lines.append(f"{head}:-{','.join(body)}." if body else f"{head}.")
 
     def _atom(self, atom: Atom) -> str:
