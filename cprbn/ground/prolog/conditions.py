@@ -91,7 +91,7 @@ class Conditions:
                 raise LimitError(
                     f"this findall has {len(answers)} answers, most of them uncertain, which "
                     f"make more than {FINDALL_LISTS:,} different lists",
-                    advice="aggregate_all/3 gives a count, a sum, a maximum or a minimum without lists.",
+                    advice="aggregate_all/3 gives a count, a sum or an extreme without lists.",
                 )
             states = {cell: self._merge(ways) for cell, ways in after.items()}
         links = list(cells)
