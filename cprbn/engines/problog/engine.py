@@ -25,15 +25,15 @@ from cprbn.engines.problog.guards import (
 from cprbn.engines.problog.stock import contained, decode, describe
 from cprbn.errors import Error, InputError
 from cprbn.export.problog.translate import translation
-from cprbn.ground.theory import Theory
-from cprbn.program.goals import Not
+from cprbn.ground.theory import FOLDS, Aggregate, Theory
+from cprbn.program.goals import Goal, Not
 from cprbn.program.probabilities import Distribution
 from cprbn.program.rules import Program, Rule
-from cprbn.program.terms import Real, Term
+from cprbn.program.terms import Atom, Real, Term
 from cprbn.program.writer import show
 
 _AGREEMENT = 1e-6  # relative
-_ATOM = "$atom"
+_ATOM, _PARTIAL = "$atom", "$partial"
 # Without its search for a vtree, ProbLog cannot compile even a three-person pedigree. On large,
 # easy theories the search costs ten times the compilation.
 _VTREE_SEARCH_CHOICES = 250
@@ -99,10 +99,33 @@ def _grounded(program: Program, theory: Theory) -> Program:
     ]
     for event in theory.events:
         heads = tuple((_ATOM, head) for head in event.heads)
-        body = tuple((_ATOM, b) if b > 0 else Not(((_ATOM, -b),)) for b in event.body)
+        body = tuple(map(_literal, event.body))
         chances = None if event.is_certain else tuple(map(Real, event.chances))
         rules.append(Rule(heads, body, None, chances, Distribution(event.chances, event.rest)))
+    rules += [rule for aggregate in theory.aggregates for rule in _folded(aggregate)]
     return program._replace(rules=tuple(rules), unknown_fails=True)
+
+
+def _literal(literal: int) -> Goal:
+    return (_ATOM, literal) if literal > 0 else Not(((_ATOM, -literal),))
+
+
+def _folded(aggregate: Aggregate) -> Iterator[Rule]:
+    """Rules with an atom for each result that the first so many items can have."""
+
+    def partial(count: int, total: int) -> Atom:
+        return (_PARTIAL, aggregate.atom, count, total)
+
+    totals = {aggregate.start}
+    yield Rule((partial(0, aggregate.start),))
+    for k, (literal, weight) in enumerate(zip(aggregate.body, aggregate.weights)):
+        joined = {total: FOLDS[aggregate.fold](total, weight) for total in sorted(totals)}
+        for before, after in joined.items():
+            yield Rule((partial(k + 1, before),), (partial(k, before), _literal(-literal)))
+            yield Rule((partial(k + 1, after),), (partial(k, before), _literal(literal)))
+        totals.update(joined.values())
+    for head, total in zip(aggregate.heads, aggregate.totals):
+        yield Rule(((_ATOM, head),), (partial(len(aggregate.body), total),))
 
 
 def _log_evidence(circuit: SDD, evaluator: Any) -> float:

@@ -115,6 +115,8 @@ class GuardedEngine(SandboxedEngine):
         name = state.get("call_origin", ("",))[0]
         if name == "findall/3":
             self.doubt = FINDALL_ORDER
+        elif name == "all_or_none/3":
+            self.doubt = self.doubt or "lists other answers for an aggregate"
         elif name in ("'='/2", "'\\='/2") and not any(map(logic.is_ground, context)):
             self._doubt_unifier()
         return super().eval_builtin(context=context, **state)

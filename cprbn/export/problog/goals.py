@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+from cprbn.export.problog.aggregates import ITEM, fold_name
 from cprbn.export.problog.support import STAND_INS, is_reserved, stock_arithmetic
 from cprbn.export.problog.syntax import occurrences
 from cprbn.program.arithmetic import Dialect
@@ -30,6 +31,7 @@ from cprbn.program.terms import (
     make_atom,
     make_list,
     predicate,
+    variables,
 )
 
 COMPARISONS = {(name, 2) for name in ("<", ">", "=<", ">=", "=:=", "=\\=")}
@@ -44,6 +46,7 @@ class Vocabulary:
         self._taken = set(taken)
         self.renamed: dict[Predicate, str] = {}
         self.support: dict[str, str] = {}
+        self.items: list[Rule] = []  # the clause that gives each aggregate its items
 
     def fresh(self, wanted: str) -> str:
         name = fresh_name(wanted, self._taken)
@@ -81,7 +84,11 @@ def dispatch_rules(arities: Iterable[int], callable_: Iterable[Predicate]) -> It
             choice = ("->", Var("If"), Var("Then"))
             goals.append(((";", choice, Var("Else")), ()))
             guard = (Not((("=", goal[1], choice),)),)
-        goals.append((goal, guard))
+        if (name, size) == ("aggregate_all", 3):
+            folds = [(fold, Var("X1")) for fold in ("sum", "max", "min", "bag")]
+            goals += [((name, fold, *arguments(goal)[1:]), ()) for fold in ("count", *folds)]
+        else:
+            goals.append((goal, guard))
     for arity in sorted(arities):
         for goal, guard in goals:
             values = arguments(goal)
@@ -104,6 +111,8 @@ class _Lowering:
                 return (Not(self.body(goal.body)),)
             case Or():
                 return (Or(tuple(map(self.body, goal.branches))),)
+            case Findall() if goal.fold:
+                return (self._aggregate(goal),)
             case Findall():
                 return (Findall(goal.template, self.body(goal.body), goal.result),)
             case IfThenElse():
@@ -129,6 +138,21 @@ class _Lowering:
         if key in BUILTINS and key[0] in _OUTPUT:
             return ()
         return (self.words.user_atom(atom),)
+
+    def _aggregate(self, goal: Findall) -> Atom:
+        """A call of a fold, on a term that names the goal and holds what the rule may bind."""
+        inside = occurrences((goal.template,), goal.body)
+        shared = [variable for variable in inside if self.counts[variable] > inside[variable]]
+        body, value = self.body(goal.body), goal.template
+        if not isinstance(value, int):
+            value = Var("_#value")
+            body += self._call(("is", value, goal.template))
+        shown = variables((goal.template,)) | visible_variables(goal.body)
+        answer = Var("_#answer")
+        body += (("numbervars", make_list(list(shown)), answer),)  # an answer may have blanks
+        name = make_atom(f"goal_{len(self.words.items) + 1}", shared)
+        self.words.items.append(Rule((self.words.support_atom(ITEM, [name, answer, value]),), body))
+        return self.words.support_atom(f"aggregate_{fold_name(goal)}", [name, goal.result])
 
     def _first_solution(self, condition: Body, lowered: Body) -> Body:
         if not all_variables(condition) or all(map(_has_one_solution, condition)):

@@ -5,6 +5,7 @@ from functools import cache
 
 from cprbn.cplogic.reader import read_program
 from cprbn.errors import Source
+from cprbn.export.problog.aggregates import FOLD_RULES
 from cprbn.export.problog.syntax import exact_number
 from cprbn.program.arithmetic import Dialect
 from cprbn.program.rules import Definitions, definitions
@@ -107,7 +108,7 @@ def is_reserved(key: Predicate) -> bool:
 
 @cache
 def support_library() -> Definitions:
-    return definitions(read_program([(Source("support", _SUPPORT), None)]).rules)
+    return definitions(read_program([(Source("support", _SUPPORT + FOLD_RULES), None)]).rules)
 
 
 def stock_arithmetic(term: Term, dialect: Dialect, *, kept: bool) -> Term:

@@ -72,6 +72,7 @@ def survey(program: Program) -> Survey:
 def check_expressible(found: Survey) -> None:
     for rule in found.needed:
         expressions = list(rule.annotations or ()) if rule.distribution is None else []
+        expressions += [g.template for g in walk(rule.body) if isinstance(g, Findall) and g.fold]
         for atom in calls(rule.body):
             key = predicate(atom)
             if key in BUILTINS and key[0].startswith("$") and key not in STAND_INS:

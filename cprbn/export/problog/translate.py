@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from cprbn.export.problog.aggregates import GOAL_ARGUMENT, ITEM
 from cprbn.export.problog.goals import Vocabulary, dispatch_rules, lower
 from cprbn.export.problog.support import (
     FILL_BLANK,
@@ -102,6 +103,7 @@ class _Translator:
             "The question.": [made for part in asked for made in self._question(part)],
         }
         sections["The goals that a term can stand for."] = list(self._dispatch())
+        sections["The answers that each aggregate ranges over."] = self.words.items
         sections["Predicates without clauses."] = self._empty()
         sections["Stand-ins for built-ins."] = self._support()
         sections["The question."] = sections.pop("The question.")
@@ -215,11 +217,15 @@ class _Translator:
         library = support_library()
 
         def callees(key: Predicate) -> list[Predicate]:
-            return [predicate(a) for rule, _ in library.get(key, ()) for a in calls(rule.body)]
+            atoms = [atom for rule, _ in library.get(key, ()) for atom in calls(rule.body)]
+            return [predicate(_goal_inside(atom) or atom) for atom in atoms]
 
         def renamed(atom: Atom) -> Atom:
             key = predicate(atom)
-            return self.words.support_atom(key[0], arguments(atom)) if key in library else atom
+            if inner := _goal_inside(atom):
+                return (key[0], *[renamed(inner) if t is inner else t for t in arguments(atom)])
+            ours = key in library or key[0] == ITEM
+            return self.words.support_atom(key[0], arguments(atom)) if ours else atom
 
         needed = set(reachable([key for key in library if key[0] in self.words.support], callees))
         rules = [rule for key in library if key in needed for rule, _ in library[key]]
@@ -229,6 +235,11 @@ class _Translator:
 def is_plain(atom: Atom) -> bool:
     """Whether ProbLog can be asked about a goal as it stands."""
     return predicate(atom) not in CONTROL and not is_builtin(predicate(atom))
+
+
+def _goal_inside(atom: Atom) -> Atom | None:
+    place = GOAL_ARGUMENT.get(predicate(atom))
+    return atom[place] if place else None
 
 
 def _parameters(arity: int) -> tuple[Var, ...]:

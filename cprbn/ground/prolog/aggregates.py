@@ -70,7 +70,7 @@ def _scaled(values: list[Number]) -> tuple[list[int], Meaning]:
 
     def meaning(total: int) -> Term:
         scaled, count = divmod(total, base)
-        is_float = count > 0 if base > 1 else any(floats) and scaled != 0
+        is_float = scaled != 0 and (count > 0 or all(floats))  # 0 is always the integer
         return as_term(scaled / scale if is_float else scaled // scale)
 
     return weights, meaning
