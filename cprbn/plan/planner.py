@@ -8,6 +8,7 @@ from cprbn import progress
 from cprbn.errors import LimitError
 from cprbn.ground.theory import Theory
 from cprbn.limits import Limits
+from cprbn.plan.absorb import absorb
 from cprbn.plan.causal import CausalOrder, causal_order
 from cprbn.plan.costs import IMPOSSIBLE, SDD_BYTES, SWEEP_SECONDS, Cost
 from cprbn.plan.forms import Test
@@ -64,6 +65,7 @@ def make_plan(
     observed = {abs(literal): literal > 0 for literal in evidence}
     if len(observed) < len(set(evidence)):
         return None
+    theory = absorb(theory, [*asked, *observed])
     plan = Plan(asked, find_loops(theory), [], {})
     try:
         nodes, tests = build_network(remove_loops(theory, plan.loops), [*asked, *observed])

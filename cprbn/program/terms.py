@@ -50,6 +50,8 @@ class LongReal(Real):
     digits: str
 
 
+_CONSTANTS = frozenset([str, int, Real])
+
 Compound = tuple[Any, ...]
 Atom = str | Compound  # in the logical sense: what can be true or false
 Term = Atom | int | Real | Text | Var
@@ -114,7 +116,7 @@ def variables(terms: Iterable[Term]) -> dict[Var, None]:
     for term in terms:
         if isinstance(term, Var):
             found[term] = None
-        elif isinstance(term, tuple):
+        elif isinstance(term, tuple) and not _CONSTANTS.issuperset(map(type, term)):
             found.update(variables(term))
     return found
 

@@ -28,8 +28,8 @@ def survey(program: Program, definitions: Definitions, roots: list[Predicate]) -
     callees: dict[Predicate, dict[Predicate, None]] = {}
 
     def successors(key: Predicate) -> dict[Predicate, None]:
-        rules = definitions.get(key, ())
-        callees[key] = {predicate(a): None for r, at in rules if r.body for a in calls(r.body)}
+        bodies = {id(rule): rule.body for rule, _ in definitions.get(key, ()) if rule.body}
+        callees[key] = {predicate(atom): None for body in bodies.values() for atom in calls(body)}
         return callees[key]
 
     tables: set[Predicate] = set()
