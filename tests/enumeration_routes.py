@@ -6,7 +6,8 @@ from itertools import count
 from typing import NamedTuple
 from unittest.mock import patch
 
-from cprbn.api.asking import read_question
+from cprbn.api.asking import asking_of
+from cprbn.api.goals import read_question
 from cprbn.cplogic.reader import read_program
 from cprbn.engines.sdd.circuit import OverBudget
 from cprbn.engines.sdd.formulas import solve_by_formulas
@@ -91,7 +92,8 @@ def answer(case, route):
         for name, value in replaced.items():
             stack.enter_context(patch(name, value))
         program = read_program([(Source("case", write_case(case)), None)])
-        question = read_question([], [], {write(atom): forced for atom, forced in case.do})
+        do = {write(atom): forced for atom, forced in case.do}
+        question = read_question(asking_of([], {"do": do}))
         if by_problog:
             stack.enter_context(_bounded(PROBLOG_CALLS))
         try:

@@ -1,72 +1,65 @@
-"""Read the queries, evidence and interventions that a caller gives as text."""
+"""A caller's question, as text that the model's language has yet to read."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, TypedDict
 
-from cprbn.cplogic.clauses import checked_goal
-from cprbn.cplogic.parser import Parser
-from cprbn.errors import Error, InputError, Place, Source
-from cprbn.program.builtins import is_builtin
-from cprbn.program.goals import CONTROL, body_of, visible_variables
-from cprbn.program.rules import Intervention, Observation, Query
-from cprbn.program.terms import Term, predicate
-from cprbn.program.writer import show
-from cprbn.tasks.question import Question
+from cprbn.errors import InputError, Place, Source
+from cprbn.limits import Limits
 
+Queries = str | Iterable[str]
 # `{"rain": False}`, `["\\+rain", "wet"]` or just `"wet"`.
 Literals = Mapping[str, bool] | Iterable[str] | str
 
 
-def read_question(queries: Iterable[str], evidence: Literals, interventions: Literals) -> Question:
-    forced = []
-    for goal, value, place in _literals(interventions, "do"):
-        if not isinstance(goal, str | tuple) or not _is_definable(predicate(goal)):
-            raise InputError(f"only an atom can be forced, and {show(goal)} is not one", place)
-        forced.append(Intervention(goal, value, place))
-    return Question(
-        tuple(Query(goal, (), place) for goal, place in (read_goal(q, "query") for q in queries)),
-        tuple(
-            Observation(goal, str(value).lower(), (), place)
-            for goal, value, place in _literals(evidence, "evidence")
-        ),
-        tuple(forced),
+class Options(TypedDict, total=False):
+    """What every method of a model takes."""
+
+    evidence: Literals
+    do: Literals
+    counterfactual: bool
+    parameters: Mapping[str, float]
+    time_limit: float | None
+    memory_limit: float | None
+
+
+class Asking(NamedTuple):
+    """Each place covers the whole of a text that the caller gave."""
+
+    queries: tuple[Place, ...]
+    evidence: tuple[tuple[Place, bool], ...]
+    do: tuple[tuple[Place, bool], ...]
+    counterfactual: bool
+    parameters: Mapping[str, float]
+
+
+def asking_of(queries: Iterable[Queries], options: Options) -> Asking:
+    for name in options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    texts = [q for some in queries for q in ([some] if isinstance(some, str) else some)]
+    return Asking(
+        tuple(given(text, "query") for text in texts),
+        tuple(_literals(options.get("evidence", ()), "evidence")),
+        tuple(_literals(options.get("do", ()), "do")),
+        options.get("counterfactual", False),
+        dict(options.get("parameters", {})),
     )
 
 
-def read_goal(text: str, role: str) -> tuple[Term, Place]:
+def limits_of(options: Options) -> Limits:
+    return Limits(options.get("time_limit"), options.get("memory_limit"))
+
+
+def given(text: str, role: str) -> Place:
     if not isinstance(text, str):
         raise InputError(f"a {role} is given as text, not as {text!r}")
-    place = Place(Source(f"<{role}>", text), 0, len(text))
-    try:
-        return checked_goal(Parser(place.source).only_term()), place
-    except Error as error:
-        raise error.at(place) from None
+    return Place(Source(f"<{role}>", text), 0, len(text))
 
 
-def _is_definable(key: tuple[str, int]) -> bool:
-    return key not in CONTROL and not is_builtin(key)
-
-
-def _literals(given: Literals, role: str) -> Iterator[tuple[Term, bool, Place]]:
-    if isinstance(given, str):
-        given = [given]
-    for text, value in given.items() if isinstance(given, Mapping) else ((t, True) for t in given):
-        goal, place = read_goal(text, role)
+def _literals(literals: Literals, role: str) -> Iterator[tuple[Place, bool]]:
+    if isinstance(literals, str):
+        literals = [literals]
+    pairs = literals.items() if isinstance(literals, Mapping) else ((t, True) for t in literals)
+    for text, value in pairs:
         if value not in (True, False):
-            raise InputError(f"the value must be True or False, not {value!r}", place)
-        goal, value = _unsigned(goal, bool(value))
-        for variable in visible_variables(body_of(goal)):
-            raise InputError(
-                f"this must be about a ground atom, but {variable.written} is a variable",
-                place.narrow(variable.written),
-                "A constant that starts with a capital needs quotes.",
-            )
-        yield goal, value, place
-
-
-def _unsigned(goal: Term, value: bool) -> tuple[Term, bool]:
-    match goal:
-        case ("\\+" | "~" | "not", atom) | ("=", atom, "false"):
-            return _unsigned(atom, not value)
-        case ("=", atom, "true"):
-            return _unsigned(atom, value)
-    return checked_goal(goal), value
+            raise InputError(f"the value must be True or False, not {value!r}", given(text, role))
+        yield given(text, role), bool(value)

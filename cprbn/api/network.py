@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from cprbn.errors import InputError
-from cprbn.program.rules import Program
 
 FORMS = ("original", "modified")
 SUFFIXES = (".net", ".bif", ".dot", ".svg")
@@ -19,10 +18,3 @@ def network_suffix(path: Path) -> str:
 def check_form(form: str) -> None:
     if form not in FORMS:
         raise InputError(f"the form must be one of {', '.join(FORMS)}, not {form!r}")
-
-
-def clause_files(program: Program) -> set[Path]:
-    """Where the clauses were read from. A consulted file may have any suffix."""
-    clauses = (program.rules, program.queries, program.evidence)
-    names = {clause.place.source.name for some in clauses for clause in some if clause.place}
-    return set(map(Path, names))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from cprbn.api.asking import read_goal
+from cprbn.api.asking import given
+from cprbn.api.goals import read_goal
 from cprbn.errors import Error
 from cprbn.program.writer import show
 from cprbn.tasks.marginals import Answer
@@ -21,7 +22,7 @@ class Marginals(Mapping[str, float]):
         if atom in self._probabilities:
             return self._probabilities[atom]
         try:
-            return self._probabilities[show(read_goal(atom, "query")[0])]
+            return self._probabilities[show(read_goal(given(atom, "query")))]
         except Error:
             raise KeyError(atom) from None
 

@@ -1,6 +1,6 @@
 """The core program: annotated disjunctions, and the question that is asked of them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from cprbn.errors import InputError, Place
@@ -60,6 +60,8 @@ class Program(NamedTuple):
     unlisted: frozenset[Predicate] = frozenset()  # left out where "every atom" is asked for
     dialect: Dialect = Dialect.PROBLOG
     problog_text: str | None = None  # the user's own text, if that is one plain ProbLog file
+    label: Callable[[Term], str] = show  # writes a goal as the model's language does
+    causal: bool = True  # its events are the modeller's mechanisms, not a translation's coins
 
 
 # For each predicate, the rules that can cause it and the position of the head in each.

@@ -36,7 +36,7 @@ def marginals(
     if log_evidence == -math.inf:
         raise impossible_evidence(prepared, method, limits)
     probabilities = {
-        show(goal): float(atom) if isinstance(atom, bool) else found[atom]
+        program.label(goal): float(atom) if isinstance(atom, bool) else found[atom]
         for goal, atom in prepared.asked.items()
     }
     return Answer(in_natural_order(probabilities), log_evidence, engine)
@@ -51,7 +51,7 @@ def _by_problog(program: Program, prepared: Prepared) -> Answer:
         queries=tuple(asked.query for asked in prepared.grounding.asked), evidence=tuple(observed)
     )
     reported, log_evidence = problog.marginals(unfolded, prepared.grounding.theory)
-    found = {label: reported.get(label, 0.0) for label in map(show, prepared.asked)}
+    found = {program.label(goal): reported.get(show(goal), 0.0) for goal in prepared.asked}
     return Answer(in_natural_order(found), log_evidence, "problog")
 
 

@@ -13,6 +13,7 @@ class Question(NamedTuple):
     queries: tuple[Query, ...] = ()  # these replace the model's own
     evidence: tuple[Observation, ...] = ()  # these add to the model's own
     interventions: tuple[Intervention, ...] = ()
+    counterfactual: bool = False  # the evidence is about the world without the interventions
 
 
 def pose(program: Program, question: Question) -> Program:

@@ -1,0 +1,53 @@
+"""What the API needs of a model's language."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from cprbn.api.asking import Asking
+from cprbn.api.goals import read_question
+from cprbn.cplogic.reader import SUFFIXES, read_program
+from cprbn.errors import InputError, Source
+from cprbn.files import read_source
+from cprbn.program.rules import Program
+from cprbn.tasks.question import Question
+
+
+class Reading(Protocol):
+    """A model that has been read."""
+
+    def files(self) -> set[Path]:
+        """Those that it was read from, which no command may overwrite."""
+
+    def program(self, asking: Asking) -> tuple[Program, Question]:
+        """The core program, and a caller's question in its terms."""
+
+
+class _Theory(NamedTuple):
+    core: Program
+    paths: Sequence[Path] = ()
+
+    def files(self) -> set[Path]:
+        clauses = (self.core.rules, self.core.queries, self.core.evidence)
+        consulted = {
+            clause.place.source.name for some in clauses for clause in some if clause.place
+        }
+        return {*self.paths, *map(Path, consulted)}
+
+    def program(self, asking: Asking) -> tuple[Program, Question]:
+        return self.core, read_question(asking)
+
+
+def read_files(model: Path, data: Sequence[Path]) -> Reading:
+    paths = [model, *data]
+    for file in paths:
+        if file.suffix.lower() not in SUFFIXES:
+            raise InputError(f"{file}: a theory's file must end in {' or '.join(SUFFIXES)}")
+    core = read_program((read_source(file), file) for file in paths)
+    return _Theory(core, [file.absolute() for file in paths])
+
+
+def read_text(source: Source, language: str) -> Reading:
+    if f".{language}" not in SUFFIXES:
+        raise InputError(f"the language must be 'cpl', not {language!r}")
+    return _Theory(read_program([(source, None)]))

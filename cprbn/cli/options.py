@@ -1,0 +1,68 @@
+"""The options that several commands share."""
+
+import math
+from collections.abc import Callable
+
+import click
+
+from cprbn.cli import output
+from cprbn.plan.jobs import ENGINES, SPLITS
+
+Command = Callable[..., None]
+
+_POSITIVE = click.FloatRange(min=0, min_open=True, max=math.inf, max_open=True)
+FORMAT = click.option(
+    "--format", "form", type=click.Choice(output.FORMATS), default="text", show_default=True
+)
+ENGINE = click.option(
+    "--engine",
+    type=click.Choice(ENGINES),
+    default="auto",
+    help="auto, the default, takes sdd unless native is needed or twice as fast.",
+)
+SPLIT = click.option(
+    "--split",
+    type=click.Choice(SPLITS),
+    default="auto",
+    help="How to take wide ORs and aggregates apart. auto, the default, takes the cheaper way.",
+)
+APPROXIMATE = click.option(
+    "--approximate",
+    is_flag=True,
+    help="Where an exact answer is out of reach, give an approximate one with its error.",
+)
+_QUESTION = [
+    click.argument("model", type=click.Path()),
+    click.argument("data", nargs=-1, type=click.Path()),
+    click.option(
+        *("-q", "--query", "queries"),
+        multiple=True,
+        metavar="ATOM",
+        help="A query, variables allowed. Repeatable; replaces the file's queries.",
+    ),
+    click.option(
+        *("-e", "--evidence"),
+        multiple=True,
+        metavar="LITERAL",
+        help="An observation: a, \\+a or ~a. Repeatable; adds to the file's evidence.",
+    ),
+    click.option(
+        "--do",
+        multiple=True,
+        metavar="LITERAL",
+        help="Force an atom, whatever causes it. Evidence then describes the changed world.",
+    ),
+    click.option("--time-limit", type=_POSITIVE, metavar="S", help="Give up after S seconds."),
+    click.option(
+        "--memory-limit",
+        type=_POSITIVE,
+        metavar="GB",
+        help="Use no more memory than this. Default: three quarters of the machine's.",
+    ),
+]
+
+
+def takes_question(command: Command) -> Command:
+    for parameter in reversed(_QUESTION):
+        command = parameter(command)
+    return command

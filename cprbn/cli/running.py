@@ -1,0 +1,43 @@
+"""Call a method of the API for a command, and end as its outcome demands."""
+
+import gc
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+import click
+
+import cprbn
+from cprbn.cli.display import watched
+from cprbn.limits import Limits
+
+T = TypeVar("T")
+
+FAULT, LIMIT, INTERRUPTED = 1, 3, 130
+
+
+def ask(
+    method: Callable[..., T],
+    model: str,
+    data: tuple[str, ...],
+    queries: tuple[str, ...],
+    each_timed: bool = False,
+    **options: Any,
+) -> T:
+    gc.disable()  # reading makes millions of tuples and no cycles, and the process ends soon
+    try:
+        with watched(Limits(None if each_timed else options["time_limit"])):
+            return method(cprbn.load(model, *data), *queries, **options)
+    except cprbn.Error as error:
+        fail(str(error), LIMIT if isinstance(error, cprbn.LimitError) else FAULT)
+    except KeyboardInterrupt:
+        fail("interrupted", INTERRUPTED)
+
+
+def emit(text: str) -> None:
+    click.echo(text.encode(errors="backslashreplace"), nl=False)
+
+
+def fail(message: str, status: int) -> NoReturn:
+    click.echo(f"error: {message}", err=True)
+    sys.exit(status)
