@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: bytecode
 	$(BIN)/cprbn run programs/shopping.cpl
 
+# The random theories are few tests but most of the time, so idle workers must take some over.
 test: .venv/dev bytecode
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

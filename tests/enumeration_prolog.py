@@ -22,7 +22,7 @@ from tests.enumeration_terms import (
 )
 from tests.enumeration_well_founded import World
 
-MOST_STEPS = 5_000
+MOST_STEPS = 10_000
 LIBRARY = (
     Clause((("member", "X", (".", "X", "T")),)),
     Clause((("member", "X", (".", "Y", "T")),), (("member", "X", "T"),)),
@@ -65,6 +65,16 @@ def unify(a, b, bindings):
     return bindings
 
 
+def _totals(name, folds):
+    """The result of an aggregate, if it has one. A sum of zero is the integer."""
+    if name == "count":
+        return [len(folds)]
+    values = [value(fold[1]) for fold in folds]
+    if name == "sum":
+        return [sum(values) or 0]
+    return [{"max": max, "min": min}[name](values)] if values else []
+
+
 class _Prolog:
     def __init__(self, clauses, chosen, steps):
         self.clauses, self.chosen, self.steps = clauses, chosen, steps
@@ -99,6 +109,11 @@ class _Prolog:
                 items = [resolve(template, found) for found in self.solve(inner, bindings)]
                 copies = [fill(item, self.fresh(item)) for item in items]
                 yield from self.solve(("=", result, list_of(copies)), bindings)
+            case ("aggregate_all", fold, inner, result):
+                pair = (fold, *variables(inner))
+                answers = {resolve(pair, found) for found in self.solve(inner, bindings)}
+                for total in _totals(functor(fold), [answer[0] for answer in answers]):
+                    yield from self.solve(("=", result, total), bindings)
             case ("call", closure, *extra):
                 yield from self.solve(applied(closure, extra), bindings)
             case ("=", a, b):

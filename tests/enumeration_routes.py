@@ -9,6 +9,7 @@ from unittest.mock import patch
 from cprbn.api.asking import asking_of
 from cprbn.api.goals import read_question
 from cprbn.cplogic.reader import read_program
+from cprbn.engines.native.tensors import Logarithmic
 from cprbn.engines.sdd.circuit import OverBudget
 from cprbn.engines.sdd.formulas import solve_by_formulas
 from cprbn.engines.sdd.swept import solve_swept
@@ -66,6 +67,7 @@ class Route(NamedTuple):
     grounder: str = "auto"
     encoding: object = None  # takes the place of the SDD engine's own choice
     split: str = "auto"
+    settings: tuple = ()  # pairs of a name in cprbn and what takes its place
 
 
 ROUTES = {
@@ -78,6 +80,33 @@ ROUTES = {
     "problog engine": Route(engine="problog"),
 }
 
+# Small theories do not reach these paths unless a threshold is moved.
+UNFOLDED = ("plan.planner.absorb", lambda theory, _: theory)
+MERGING = ("plan.contraction._LARGE", 0)
+BY_QUERY = tuple(
+    (f"plan.jobs.{name}", 0)
+    for name in ("_CHEAP_ENTRIES", "_CHEAP_PER_VARIABLE", "_SEPARATE_PER_VARIABLE")
+)
+
+
+def _native(split, *settings):
+    return Route("native", split=split, settings=settings)
+
+
+RARE_ROUTES = {
+    "sdd, no coin folded": Route(settings=(UNFOLDED,)),
+    "folding cut short": Route(settings=(("plan.absorb._SMALLEST", 0.2),)),
+    "logarithms": _native("divorce", UNFOLDED, ("engines.native.engine.Plain", Logarithmic)),
+    "rescaling": _native("divorce", ("engines.native.tensors._SAFE", 1e-3)),
+    "merging": _native("divorce", UNFOLDED, MERGING),
+    "a part for each query": _native("divorce", *BY_QUERY),
+    "several batches": _native("auto", ("engines.native.engine._BATCH_ENTRIES", 40)),
+    "rank-one, merging": _native("rank-one", UNFOLDED, MERGING),
+    "rank-one, rescaling": _native("rank-one", ("engines.native.tensors._SAFE", 1e-5)),
+    "rank-one, causes first": _native("rank-one", ("plan.decomposition._ENTRIES_PER_FACTOR", 0)),
+    "rank-one, given up": _native("rank-one", ("engines.native.engine._TOLERANCE", 0)),
+}
+
 
 def answer(case, route):
     """What cprbn gives for a case. Raises its error, unless that only declines the case."""
@@ -86,6 +115,7 @@ def answer(case, route):
         "cprbn.tasks.solve.make_plan": plan_with_order if route.encoding else make_plan,
         "cprbn.tasks.solve.run_plan": route.encoding or run_plan,
         **SMALL_LIMITS,
+        **{f"cprbn.{name}": value for name, value in route.settings},
     }
     with ExitStack() as stack:
         stack.enter_context(deep_terms())

@@ -57,12 +57,12 @@ def variables(term):
 
 
 def event_variables(goal):
-    """The variables that are not local to a negation or a findall."""
+    """The variables that are not local to a negation, a findall or an aggregate."""
     if functor(goal) in (",", ";", "if", "once"):
         return list(dict.fromkeys(name for part in goal[1:] for name in event_variables(part)))
     if functor(goal) in (NOT, "forall"):
         return []
-    return variables(goal[3] if functor(goal) == "findall" else goal)
+    return variables(goal[3] if functor(goal) in ("findall", "aggregate_all") else goal)
 
 
 def fill(term, values):

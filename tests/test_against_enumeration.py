@@ -5,30 +5,44 @@
 
 import math
 import os
+import random
 from collections import Counter
 from contextlib import suppress
+from itertools import islice
+from pkgutil import resolve_name
+from unittest.mock import patch
 
 import pytest
-from hypothesis import HealthCheck, Phase, given, note, reject, settings
-from hypothesis import strategies as st
 
 from cprbn.errors import Error
+from tests import strategies_connectives as connectives
 from tests import strategies_first_order as first_order
 from tests import strategies_prolog as prolog
 from tests import strategies_propositional as propositional
 from tests.enumeration import enumerate_worlds
 from tests.enumeration_prolog import OutOfScope
-from tests.enumeration_routes import ROUTES, Declined, answer
+from tests.enumeration_routes import RARE_ROUTES, ROUTES, Declined, answer
 from tests.enumeration_terms import write_case
 
-EXAMPLES = int(os.environ.get("CPRBN_EXAMPLES", "40"))
+EXAMPLES = int(os.environ.get("CPRBN_EXAMPLES", "30"))
 FINE = ("answered", "refused", "declined")
+# These also take the rare routes, which differ from the others only after grounding.
+NETWORKS = [
+    connectives.noisy_or,
+    connectives.noisy_max,
+    connectives.aggregates,
+    connectives.thresholds,
+    connectives.trees,
+    connectives.copies,
+    connectives.rare_causes,
+    propositional.tables,
+    propositional.wide_gates,
+]
 FAMILIES = [
+    *NETWORKS,
     propositional.tangles,
     propositional.positive_loops,
     propositional.negative_loops,
-    propositional.tables,
-    propositional.wide_gates,
     first_order.relations,
     first_order.recursion,
     first_order.interlocking_loops,
@@ -54,12 +68,13 @@ def verdict(case, truth, route):
         return "refused" if looping or impossible else f"wrongly refused: {error}"
     if truth.undefined or not truth.evidence:
         return "answered, but must be refused"
-    if not math.isclose(found.log_evidence, math.log(truth.evidence), abs_tol=1e-9):
-        return f"log_evidence is {found.log_evidence}, not {math.log(truth.evidence)}"
+    log_evidence = math.log(truth.evidence.numerator) - math.log(truth.evidence.denominator)
+    if not math.isclose(found.log_evidence, log_evidence, abs_tol=1e-9):
+        return f"log_evidence is {found.log_evidence}, not {log_evidence}"
     chances = {atom.replace(" ", ""): chance for atom, chance in found.marginals.items()}
     for atom in sorted(chances | truth.marginals):
         got, expected = chances.get(atom, 0), truth.marginals.get(atom, 0)
-        if not math.isclose(got, expected, rel_tol=1e-9, abs_tol=1e-14):
+        if not math.isclose(got, expected, rel_tol=1e-9, abs_tol=1e-300 if expected else 1e-14):
             return f"{atom} is {got}, not {float(expected)}"
     return "answered"
 
@@ -79,38 +94,86 @@ def shrunk(case, route):
     return case
 
 
-def report(case, name):
-    case = shrunk(case, ROUTES[name])
-    fault = verdict(case, enumerate_worlds(case), ROUTES[name])
+def report(case, name, route):
+    case = shrunk(case, route)
+    fault = verdict(case, enumerate_worlds(case), route)
     return f"{name}: {fault}\n{write_case(case)}\n% do: {case.do}"
+
+
+def trials(family, routes):
+    """A case for each seed, unless it cannot be enumerated, and each route's verdict on it."""
+    for seed in range(5 * EXAMPLES):
+        case = family(random.Random(seed))
+        try:
+            truth = enumerate_worlds(case)
+            verdicts = {name: verdict(case, truth, route) for name, route in routes.items()}
+        except OutOfScope:
+            continue
+        except Exception as error:
+            raise AssertionError(f"a crash on\n{write_case(case)}\n% do: {case.do}") from error
+        yield case, verdicts
 
 
 @pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.__name__)
 def test_every_route_agrees_with_enumeration(family):
-    answered = Counter()
-
-    # A case comes from a seed, which cannot be shrunk, so `report` shrinks the case itself.
-    @settings(
-        max_examples=EXAMPLES,
-        derandomize=True,
-        deadline=None,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
-    @given(st.randoms(use_true_random=True).map(family))
-    def agrees(case):
-        note(write_case(case))
-        try:
-            truth = enumerate_worlds(case)
-            verdicts = {name: verdict(case, truth, route) for name, route in ROUTES.items()}
-        except OutOfScope:
-            reject()
+    answered, routes = Counter(), ROUTES | (RARE_ROUTES if family in NETWORKS else {})
+    for case, verdicts in islice(trials(family, routes), EXAMPLES):
         for name, found in verdicts.items():
-            assert found in FINE, report(case, name)
+            assert found in FINE, report(case, name, routes[name])
             answered[name] += found == "answered"
-
-    agrees()
     assert answered["default"] >= EXAMPLES / 3
-    for name, route in ROUTES.items():
+    for name, route in routes.items():
         share = 0.4 if route.engine == "problog" else 0.8
         assert answered[name] >= share * answered["default"], name
+
+
+@pytest.mark.parametrize(
+    ("name", "family", "function", "shows"),
+    [
+        ("default", connectives.trees, "plan.absorb._absorbed", lambda new, old, _: new != old),
+        ("native, rank-one", connectives.noisy_or, "engines.native.engine._checked", None),
+        ("native, rank-one", connectives.noisy_max, "engines.native.engine._checked", None),
+        ("native, rank-one", connectives.aggregates, "engines.native.engine._checked", None),
+        ("native, rank-one", connectives.thresholds, "engines.native.engine._checked", None),
+        ("native, rank-one", connectives.rare_causes, "engines.native.engine._positive", None),
+        (
+            "native, divorce",
+            connectives.rare_causes,
+            "engines.native.tensors.Logarithmic.convert",
+            None,
+        ),
+        (
+            "native, divorce",
+            connectives.copies,
+            "engines.native.engine.leaves",
+            lambda _, __, chances: len(chances) > 1,
+        ),
+        (
+            "logarithms",
+            connectives.aggregates,
+            "engines.native.tensors.Logarithmic._segment_sums",
+            None,
+        ),
+        ("rescaling", connectives.noisy_or, "engines.native.tensors._rescaled", None),
+        ("merging", propositional.wide_gates, "plan.contraction._Planner._merging_pays", None),
+        ("rank-one, causes first", connectives.noisy_or, "plan.rank_one._after", None),
+    ],
+)
+def test_the_families_reach_the_rare_paths(name, family, function, shows):
+    """A path is reached if its function gives a result, or one that `shows` accepts."""
+    original, reached = resolve_name(f"cprbn.{function}"), []
+
+    def watched(*arguments):
+        result = original(*arguments)
+        reached.append(
+            shows(result, *arguments) if shows else result is not None and result is not False
+        )
+        return result
+
+    with patch(f"cprbn.{function}", watched):
+        for seed in range(40):
+            with suppress(Error):
+                answer(family(random.Random(seed)), (ROUTES | RARE_ROUTES)[name])
+            if any(reached):
+                break
+    assert any(reached)
