@@ -16,7 +16,7 @@ lint: .venv/dev
 	$(BIN)/mypy
 
 bench: .venv/dev bytecode
-	$(BIN)/python -m tests.bench $(ROWS)
+	@$(BIN)/python -m tests.bench $(ROWS)
 
 # An editable install compiles nothing, and start-up time is part of every answer.
 bytecode: .venv/installed

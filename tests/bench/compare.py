@@ -8,31 +8,31 @@ from typing import NamedTuple
 
 from tests.bench.process import Run, measure
 from tests.bench.rows import Row
-from tests.bench.solvers import Solver
-from tests.bench.theories import Theory
+from tests.bench.solvers import Answer, Solver, canonical
+from tests.bench.theories import Input
 
 RUNS = 3
-PATIENCE = 20  # a peer is stopped after this many times our time
+QUICK = 3.0  # under this many seconds, a time is the median of several runs
 OUR_DEADLINE = 120.0
-QUICK_PEER = 1.0  # under this many seconds, a peer too gets the median of several runs
 TOLERANCE = 1e-6
 
 
 class Timing(NamedTuple):
     solver: str
     run: Run  # the one of median time
-    marginals: dict[str, float] | None
+    answer: Answer | None
 
     @property
     def has_time(self) -> bool:
         """Whether the solver needs at least the time measured, rather than having failed."""
-        return self.marginals is not None or self.run.stopped == "time"
+        return self.answer is not None or self.run.stopped == "time"
 
 
 class Outcome(NamedTuple):
     ours: Timing
     peers: list[Timing]
     faults: list[str]
+    checked: bool  # against a known answer or a peer's
 
     @property
     def best(self) -> Timing | None:
@@ -40,18 +40,35 @@ class Outcome(NamedTuple):
         return min(timed, key=lambda peer: peer.run.seconds, default=None)
 
 
-def compare(row: Row) -> Outcome:
-    theory = row.theory()
-    ours = _time(row.engine, theory, OUR_DEADLINE, math.inf)
-    if ours.marginals is None:
-        return Outcome(ours, [], [f"cprbn gave no answer: {cause(ours.run)}"])
-    peers = [_time(peer, theory, PATIENCE * ours.run.seconds, QUICK_PEER) for peer in row.peers]
-    faults = _differences(ours.marginals, theory.known, theory.known, "the known answer")
-    for peer in peers:
-        if peer.marginals is not None:
-            atoms = ours.marginals | peer.marginals
-            faults += _differences(ours.marginals, peer.marginals, atoms, peer.solver)
-    return Outcome(ours, peers, faults)
+Timings = dict[tuple[str, str], Timing]  # by the names of a theory and a solver
+
+
+def compare(row: Row, earlier: Timings) -> Outcome:
+    """A solver that has answered the theory for another row is not run again."""
+    given = row.theory.load()
+
+    def timed(solver: Solver, deadline: float) -> Timing:
+        key = (row.theory.name, solver.name)
+        if key not in earlier or earlier[key].answer is None:
+            earlier[key] = _time(solver, given, deadline)
+        return earlier[key]
+
+    ours = timed(row.ours, OUR_DEADLINE)
+    if ours.answer is None:
+        return Outcome(ours, [], [f"{ours.solver} gave no answer: {cause(ours.run)}"], False)
+    peers = [timed(peer, row.target.patience * ours.run.seconds) for peer in row.peers]
+    known = Answer({canonical(atom): chance for atom, chance in given.known.items()}, {})
+    references = [("the known answer", known, known.marginals)] + [
+        (peer.solver, peer.answer, ours.answer.marginals | peer.answer.marginals)
+        for peer in peers
+        if peer.answer
+    ]
+    faults = [
+        f"{fault} by {source}"
+        for source, theirs, atoms in references
+        if (fault := difference(ours.answer, theirs, atoms, row.target.accuracy))
+    ]
+    return Outcome(ours, peers, faults, any(atoms for _, _, atoms in references))
 
 
 def cause(run: Run) -> str:
@@ -61,26 +78,25 @@ def cause(run: Run) -> str:
     return " ".join((run.errors or run.output).split())[-200:] or f"exit status {run.status}"
 
 
-def _time(solver: Solver, theory: Theory, deadline: float, repeat_below: float) -> Timing:
-    runs = []
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "theory").with_suffix(solver.suffix)
-        path.write_text(solver.write(theory), "utf-8")
-        while len(runs) < RUNS and (not runs or runs[0].seconds < repeat_below):
-            runs.append(measure([*solver.command, str(path)], path.parent, deadline))
-            if runs[-1].status:
-                return Timing(solver.name, runs[-1], None)
-    run = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
-    found = {atom.replace(" ", ""): chance for atom, chance in solver.read(run.output).items()}
-    return Timing(solver.name, run, found)
-
-
-def _differences(
-    ours: dict[str, float], theirs: dict[str, float], atoms: Iterable[str], source: str
-) -> list[str]:
-    """The first atom that differs, if any. An atom that is not listed has probability 0."""
+def difference(ours: Answer, theirs: Answer, atoms: Iterable[str], accuracy: float) -> str | None:
+    """The first atom that differs by more than its errors. One that is not listed has 0."""
     for atom in atoms:
-        got, expected = ours.get(atom, 0.0), theirs.get(atom, 0.0)
-        if not math.isclose(got, expected, rel_tol=TOLERANCE, abs_tol=1e-14):
-            return [f"{atom} is {got}, but {source} gives {expected}"]
-    return []
+        got, expected = ours.marginals.get(atom, 0.0), theirs.marginals.get(atom, 0.0)
+        slack = min(accuracy, ours.errors.get(atom, 0.0)) + theirs.errors.get(atom, 0.0)
+        if not math.isclose(got, expected, rel_tol=TOLERANCE, abs_tol=slack + 1e-14):
+            return f"{atom} is {got}{f' ± {slack:.2g}' if slack else ''}, but {expected}"
+    return None
+
+
+def _time(solver: Solver, given: Input, deadline: float) -> Timing:
+    with tempfile.TemporaryDirectory() as folder:
+        command = solver.prepare(given, Path(folder))
+        runs = [measure(command, Path(folder), deadline)]
+        if runs[0].status:
+            return Timing(solver.name, runs[0], None)
+        answer = solver.read(runs[0].output)
+        if runs[0].seconds < QUICK:
+            runs += [measure(command, Path(folder), OUR_DEADLINE) for _ in range(RUNS - 1)]
+    if failed := next((run for run in runs if run.status), None):
+        return Timing(solver.name, failed, None)
+    return Timing(solver.name, sorted(runs, key=lambda run: run.seconds)[len(runs) // 2], answer)

@@ -1,59 +1,111 @@
-"""The benchmark's rows: a theory, who runs it, and the target."""
+"""The benchmark's tables. A row is a theory, a target, our command, and the peers beside it.
 
-from collections.abc import Callable
-from functools import partial
+A peer may be another command of ours. For a model with data files, use `from_files`.
+"""
+
 from typing import NamedTuple
 
-from tests.bench.solvers import SDD, STOCK_PROBLOG, Solver
+from tests.bench.solvers import AUTO, NATIVE, PYAGRUM, SDD, STOCK_PROBLOG, Solver, cprbn
+from tests.bench.targets import (
+    Target,
+    about,
+    accurate,
+    behind_by_at_most,
+    faster,
+    slower_by_at_most,
+)
 from tests.bench.theories import Theory, example, network, shuffled, workload
 
 
-class Target(NamedTuple):
-    name: str
-    is_met: Callable[[float, float], bool]  # by our seconds and the best peer's, NaN if all fail
-
-
-def faster(times: float) -> Target:
-    return Target(f"{times:g}x faster", lambda ours, best: best >= times * ours)
-
-
-def behind_by_at_most(seconds: float) -> Target:
-    return Target(f"peer + {seconds:g} s", lambda ours, best: ours <= best + seconds)
-
-
-def about(seconds: float) -> Target:
-    """Up to a tenth more passes."""
-    return Target(f"about {seconds:g} s", lambda ours, _: ours <= 1.1 * seconds)
-
-
 class Row(NamedTuple):
-    name: str
-    theory: Callable[[], Theory]
+    theory: Theory
     target: Target
-    engine: Solver = SDD
-    peers: tuple[Solver, ...] = STOCK_PROBLOG
+    ours: Solver = AUTO
+    peers: tuple[Solver, ...] = ()
 
 
-def _workload(family: str, size: int, target: Target) -> Row:
-    return Row(f"{family}_{size}", partial(workload, family, size), target)
+class Table(NamedTuple):
+    key: str
+    title: str
+    rows: list[Row]
 
 
-def _shuffled(row: Row) -> Row:
-    return row._replace(name=f"{row.name}_shuffled", theory=lambda: shuffled(row.theory()))
-
-
-_PURCHASES = {"bought(spaghetti)": 0.343, "bought(steak)": 0.1, "bought(fish)": 0.63}
-_AS_WRITTEN = [
-    Row("shopping", partial(example, "shopping", _PURCHASES), behind_by_at_most(0.15)),
-    _workload("hmm", 50, faster(10)),
-    _workload("grid", 8, faster(10)),
-    _workload("pedigree", 20, faster(10)),
-    _workload("smokers", 12, faster(10)),
-    _workload("bn2o", 3, faster(10)),
-    _workload("heads", 60, faster(10)),
-    _workload("records", 10000, faster(10)),
-    Row("alarm", partial(network, "alarm"), faster(10)),
-    Row("hepar2", partial(network, "hepar2"), faster(10)),
-    _workload("hmm", 1000, about(2)),
+_SHOPPING = example(
+    "shopping", {"bought(spaghetti)": 0.343, "bought(steak)": 0.1, "bought(fish)": 0.63}
+)
+_SLOW_IN_PROBLOG = [
+    workload("hmm", 50),
+    workload("grid", 8),
+    workload("pedigree", 20),
+    workload("smokers", 12),
+    workload("bn2o", 3),
+    workload("heads", 60),
+    workload("records", 10000),
+    network("alarm"),
+    network("hepar2"),
 ]
-ROWS = {row.name: row for written in _AS_WRITTEN for row in (written, _shuffled(written))}
+_NETWORKS = ["alarm", "insurance", "hepar2", "hailfinder", "pigs"]
+
+_EXACT = [
+    Table(
+        "problog",
+        "Beside stock ProbLog",
+        [
+            Row(_SHOPPING, behind_by_at_most(0.15), AUTO, STOCK_PROBLOG),
+            *(Row(theory, faster(10), SDD, STOCK_PROBLOG) for theory in _SLOW_IN_PROBLOG),
+            Row(workload("hmm", 1000), about(2), SDD),
+        ],
+    ),
+    Table(
+        "shuffled",
+        "Beside stock ProbLog, with the clauses shuffled",
+        [
+            Row(shuffled(_SHOPPING), behind_by_at_most(0.15), AUTO, STOCK_PROBLOG),
+            *(
+                Row(shuffled(t), faster(10, patience=11), SDD, STOCK_PROBLOG)
+                for t in _SLOW_IN_PROBLOG
+            ),
+            Row(shuffled(workload("hmm", 1000)), about(2), SDD),
+        ],
+    ),
+    Table(
+        "pyagrum",
+        "Beside pyAgrum",
+        [
+            Row(workload("grid", 16), faster(2), AUTO, (PYAGRUM,)),
+            Row(workload("bn2o", 8), faster(2), AUTO, (PYAGRUM,)),
+        ],
+    ),
+    Table(
+        "guides",
+        "Wide models and public networks",
+        [
+            Row(workload("bn2o", 16), about(2)),
+            Row(workload("bn2o", 20), about(20, gigabytes=4)),
+            *(Row(network(name), about(1)) for name in _NETWORKS),
+        ],
+    ),
+]
+_THEORIES = {row.theory.name: row.theory for table in _EXACT for row in table.rows}
+
+TABLES = [
+    *_EXACT,
+    Table(
+        "auto",
+        "The choice of engine",
+        [Row(theory, slower_by_at_most(2), AUTO, (SDD, NATIVE)) for theory in _THEORIES.values()],
+    ),
+    Table(
+        "approximate",
+        "Approximate answers",
+        [
+            Row(
+                workload("bn2o", 20),
+                accurate(about(4), 0.02),
+                cprbn("--approximate --memory-limit 0.25 --time-limit 4"),
+                (AUTO,),
+            ),
+            Row(workload("bn2o", 40), about(30), cprbn("--approximate")),
+        ],
+    ),
+]

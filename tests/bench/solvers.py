@@ -1,38 +1,85 @@
-"""The programs that the benchmark times: our engines, and their peers."""
+"""The programs that the benchmark times: our commands, and their peers."""
 
 import json
+import subprocess
+import sys
 import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.bench.theories import Theory, as_cplint, as_problog
+from tests.bench.theories import HERE, Input, Unavailable
 
-SCRIPTS = Path(sysconfig.get_path("scripts"))
+CPRBN, PROBLOG = (str(Path(sysconfig.get_path("scripts"), name)) for name in ("cprbn", "problog"))
+
+
+class Answer(NamedTuple):
+    marginals: dict[str, float]
+    errors: dict[str, float]  # half-widths, if it is approximate
 
 
 class Solver(NamedTuple):
     name: str
-    command: tuple[str, ...]  # the path of the theory follows
-    suffix: str
-    write: Callable[[Theory], str]
-    read: Callable[[str], dict[str, float]]  # the marginals, from standard output
+    prepare: Callable[[Input, Path], list[str]]  # writes to a folder, untimed; gives the command
+    read: Callable[[str], Answer]  # from standard output
 
 
-def cprbn(engine: str) -> Solver:
-    command = (str(SCRIPTS / "cprbn"), "run", "--engine", engine, "--format", "json")
-    return Solver(engine, command, ".cpl", as_cplint, lambda text: json.loads(text)["marginals"])
+def cprbn(options: str = "") -> Solver:
+    def prepare(given: Input, folder: Path) -> list[str]:
+        return [CPRBN, "run", *_arguments(given, folder), *options.split(), "--format", "json"]
+
+    return Solver(f"cprbn {options}".strip(), prepare, _read_json)
 
 
 def problog(compiler: str) -> Solver:
-    command = (str(SCRIPTS / "problog"), "-k", compiler)
-    return Solver(f"problog -k {compiler}", command, ".pl", as_problog, _read_problog)
+    def prepare(given: Input, folder: Path) -> list[str]:
+        text = given.problog or _translation(given, folder)
+        return [PROBLOG, "-k", compiler, _write(folder / "stock.pl", text)]
+
+    return Solver(f"problog -k {compiler}", prepare, _read_problog)
 
 
-def _read_problog(text: str) -> dict[str, float]:
+def _prepare_pyagrum(given: Input, folder: Path) -> list[str]:
+    assert given.network, "networks.py has no builder for this theory"
+    path = _write(folder / "network.json", json.dumps(given.network))
+    return [sys.executable, str(HERE / "run_pyagrum.py"), path]
+
+
+def _arguments(given: Input, folder: Path) -> list[str]:
+    return [*(_write(folder / name, text) for name, text in given.files.items()), *given.options]
+
+
+def _translation(given: Input, folder: Path) -> str:
+    command = [CPRBN, "translate", *_arguments(given, folder)]
+    run = subprocess.run(command, capture_output=True, encoding="utf-8")
+    if run.returncode:
+        raise Unavailable(f"it has no translation: {' '.join(run.stderr.split())}")
+    return run.stdout
+
+
+def _write(path: Path, text: str) -> str:
+    path.write_text(text, "utf-8")
+    return str(path)
+
+
+def _read_json(text: str) -> Answer:
+    result = json.loads(text)
+    return Answer(_by_atom(result["marginals"]), _by_atom(result.get("errors", {})))
+
+
+def _read_problog(text: str) -> Answer:
     lines = (line.rpartition(":\t") for line in text.splitlines())
-    return {atom.strip(): float(chance) for atom, _, chance in lines if atom}
+    return Answer(_by_atom({atom: float(chance) for atom, _, chance in lines if atom}), {})
 
 
-SDD = cprbn("sdd")
+def _by_atom(numbers: dict[str, float]) -> dict[str, float]:
+    return {canonical(atom): number for atom, number in numbers.items()}
+
+
+def canonical(atom: str) -> str:
+    return atom.replace(" ", "").replace("()", "")
+
+
+AUTO, SDD, NATIVE = cprbn(), cprbn("--engine sdd"), cprbn("--engine native")
 STOCK_PROBLOG = (problog("sdd"), problog("ddnnf"))
+PYAGRUM = Solver("pyAgrum", _prepare_pyagrum, _read_json)

@@ -1,55 +1,90 @@
-"""Where the benchmark's theories and their known answers come from."""
+"""Where the benchmark's models and their known answers come from."""
 
 import json
 import random
 import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.bench import generate
+from tests.bench import generate, networks
 
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parents[1]
-NETWORKS = Path("..", "shared", "networks")  # other projects' files, which are never copied here
+SHARED = Path("..", "shared")  # other projects' files, which are never copied here
+
+
+class Input(NamedTuple):
+    files: dict[str, str]  # the text for each name: the model, then any data
+    known: dict[str, float]  # some of the marginals
+    options: Sequence[str] = ()  # the question, as far as the files do not hold it
+    problog: str | None = None  # without this, ProbLog gets our translation
+    network: networks.Network | None = None  # for pyAgrum
 
 
 class Theory(NamedTuple):
-    clauses: list[str]  # in cplint's notation
-    known: dict[str, float]  # some of the marginals
+    name: str
+    load: Callable[[], Input]
 
 
 class Unavailable(Exception):
-    """The theory's file is not on this machine."""
+    """The row cannot be run on this machine."""
+
+
+def from_files(
+    name: str,
+    *paths: str | Path,
+    options: Sequence[str] = (),
+    known: dict[str, float] | None = None,
+) -> Theory:
+    """A model in either language, and its data. The paths start at the project's root."""
+    return Theory(
+        name, lambda: Input({Path(p).name: _read(p) for p in paths}, known or {}, options)
+    )
 
 
 def example(name: str, known: dict[str, float]) -> Theory:
-    return Theory(_clauses((PROJECT / "programs" / f"{name}.cpl").read_text("utf-8")), known)
-
-
-def workload(family: str, size: int) -> Theory:
-    statements = generate.FAMILIES[family](size, random.Random(1))
-    text = "\n".join(generate.render(statement, "cpl") for statement in statements)
-    return Theory(_clauses(text), _known(HERE, f"{family}_{size}"))
+    return Theory(name, lambda: _plain(_clauses(_read(f"programs/{name}.cpl")), known))
 
 
 def network(name: str) -> Theory:
-    path = PROJECT / NETWORKS / f"{name}.cpl"
-    if not path.is_file():
-        raise Unavailable(f"there is no {NETWORKS / path.name}")
-    return Theory(_clauses(path.read_text("utf-8")), _known(path.parent, name))
+    folder = SHARED / "networks"
+    return Theory(
+        name, lambda: _plain(_clauses(_read(folder / f"{name}.cpl")), _known(folder, name))
+    )
+
+
+def workload(family: str, size: int) -> Theory:
+    name = f"{family}_{size}"
+
+    def load() -> Input:
+        statements = list(generate.FAMILIES[family](size, random.Random(1)))
+        text = "".join(f"{generate.render(statement, 'cpl')}\n" for statement in statements)
+        if family in generate.RBN_FAMILIES:
+            return Input({"model.rbn": text}, _known(HERE, name))
+        build = networks.BUILDERS.get(family)
+        plain = _plain(_clauses(text), _known(HERE, name))
+        return plain._replace(network=build and build(statements))
+
+    return Theory(name, load)
 
 
 def shuffled(theory: Theory) -> Theory:
-    return theory._replace(clauses=random.Random(1).sample(theory.clauses, len(theory.clauses)))
+    """An example, a network or a CP-logic workload, with its clauses in a random order."""
+
+    def load() -> Input:
+        written = theory.load()
+        clauses = _clauses(written.files["theory.cpl"])
+        return _plain(random.Random(1).sample(clauses, len(clauses)), written.known)
+
+    return Theory(f"{theory.name}_shuffled", load)
 
 
-def as_cplint(theory: Theory) -> str:
-    return "".join(f"{clause}.\n" for clause in theory.clauses)
-
-
-def as_problog(theory: Theory) -> str:
-    """Each `atom:0.5` as `0.5::atom`. The benchmark's heads have no nested terms."""
-    return re.sub(r"(\w+(?:\([^()]*\))?):(\d(?:[\d.e+-]*\d)?)", r"\2::\1", as_cplint(theory))
+def _plain(clauses: list[str], known: dict[str, float]) -> Input:
+    """ProbLog gets each `atom:0.5` as `0.5::atom`. These heads have no nested terms."""
+    text = "".join(f"{clause}.\n" for clause in clauses)
+    problog = re.sub(r"(\w+(?:\([^()]*\))?):(\d(?:[\d.e+-]*\d)?)", r"\2::\1", text)
+    return Input({"theory.cpl": text}, known, problog=problog)
 
 
 def _clauses(text: str) -> list[str]:
@@ -57,6 +92,12 @@ def _clauses(text: str) -> list[str]:
     return [part.strip() for part in parts if part.strip()]
 
 
+def _read(path: str | Path) -> str:
+    if not (PROJECT / path).is_file():
+        raise Unavailable(f"there is no {path}")
+    return (PROJECT / path).read_text("utf-8")
+
+
 def _known(folder: Path, name: str) -> dict[str, float]:
-    cases = json.loads((folder / "cases.json").read_text("utf-8"))
+    cases = json.loads(_read(folder / "cases.json"))
     return next((case["marginals"] for case in cases if case["name"] == name), {})
