@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench bytecode
+.PHONY: run test lint bench plots bytecode
 
 run: bytecode
 	$(BIN)/cprbn run programs/shopping.cpl
@@ -17,6 +17,9 @@ lint: .venv/dev
 
 bench: .venv/dev bytecode
 	@$(BIN)/python -m tests.bench $(ROWS)
+
+plots: .venv/dev
+	$(BIN)/python -m tests.plots
 
 # An editable install compiles nothing, and start-up time is part of every answer.
 bytecode: .venv/installed

@@ -1,0 +1,1 @@
+"""`make plots`: the charts in docs/pictures."""
