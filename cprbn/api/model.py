@@ -10,6 +10,7 @@ from cprbn.api.asking import Asking, Options, Queries, asking_of, limits_of
 from cprbn.api.languages import Reading
 from cprbn.api.network import check_form, network_suffix
 from cprbn.api.results import Marginals
+from cprbn.api.tree import DEFAULT_NODES, check_tree, drawn_tree
 from cprbn.api.worker import isolated
 from cprbn.errors import InputError
 from cprbn.files import check_destination, write_whole
@@ -23,7 +24,9 @@ from cprbn.tasks.report import Plan, plan
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from cprbn.export.tree import Tree
     from cprbn.tasks.crosscheck import Comparison
+    from cprbn.tasks.findings import Explanation, MostProbable
     from cprbn.tasks.network import NetworkNames
 
 T = TypeVar("T")
@@ -33,7 +36,8 @@ class Model:
     """A model that has been read. Made by `load` or `parse`.
 
     Each method takes the same question. `queries` replace the model's own, `evidence` adds to the
-    model's own, and `do` forces atoms. `time_limit` is in seconds and `memory_limit` in gigabytes.
+    model's own, and `do` forces atoms. With `counterfactual`, the evidence is about the world in
+    which they are not forced. `time_limit` is in seconds and `memory_limit` in gigabytes.
     """
 
     def __init__(self, reading: Reading) -> None:
@@ -60,6 +64,45 @@ class Model:
     ) -> Plan:
         """The question's sizes and predicted costs, without inference."""
         return self._run(partial(plan, method=_method(engine, split)), queries, options)
+
+    def mpe(self, *queries: Queries, **options: "Unpack[Options]") -> "MostProbable":
+        """The most probable joint values of the query atoms, with all else summed out."""
+        return self._run(_mpe, queries, options)
+
+    def explain(self, *queries: Queries, **options: "Unpack[Options]") -> "dict[str, Explanation]":
+        """For each query, the outcomes behind it and its derivatives, or why it cannot hold."""
+        _refuse_counterfactual("explain", options)
+        return self._run(_explain, queries, options)
+
+    def tree(
+        self,
+        *queries: Queries,
+        output: str | PathLike[str] | None = None,
+        max_nodes: int = DEFAULT_NODES,
+        relevant: bool = False,
+        **options: "Unpack[Options]",
+    ) -> "Tree":
+        """The execution model, with the leaves marked in which the given queries hold.
+
+        `output` is a .dot or .svg file to draw it in. With `relevant`, it has only the events that
+        the question depends on.
+        """
+        _refuse_counterfactual("tree", options)
+        asking, path = asking_of(queries, options), None if output is None else Path(output)
+        check_tree(max_nodes, path)
+        if path:
+            check_destination(path, self._reading.files())
+        task = partial(
+            drawn_tree,
+            path=path,
+            max_nodes=max_nodes,
+            relevant=relevant,
+            marked=bool(asking.queries),
+        )
+        tree, text = self._isolated(task, asking, limits_of(options))
+        if path:
+            write_whole(path, text)
+        return tree
 
     def translate(self, *queries: Queries, **options: "Unpack[Options]") -> str:
         """The model and the question as a program for stock ProbLog."""
@@ -112,6 +155,24 @@ def _perform(task: Callable[..., T], reading: Reading, asking: Asking, limits: L
     return task(
         pose(program, question._replace(counterfactual=asking.counterfactual)), limits=limits
     )
+
+
+def _refuse_counterfactual(command: str, options: Options) -> None:
+    if options.get("counterfactual"):
+        raise InputError(f"{command} is about one world, and cannot take a counterfactual")
+
+
+# These import their tasks in the child process, so that numpy starts there with one thread.
+def _mpe(program: Program, limits: Limits) -> "MostProbable":
+    from cprbn.tasks.mpe import mpe
+
+    return mpe(program, limits)
+
+
+def _explain(program: Program, limits: Limits) -> "dict[str, Explanation]":
+    from cprbn.tasks.explain import explain
+
+    return explain(program, limits)
 
 
 def _translate(program: Program, limits: Limits) -> str:

@@ -6,9 +6,13 @@ import click
 
 import cprbn
 from cprbn.cli import output
+from cprbn.cli.counterfactual import COUNTERFACTUAL
+from cprbn.cli.explain import explain
+from cprbn.cli.mpe import mpe
 from cprbn.cli.network import network_options
 from cprbn.cli.options import APPROXIMATE, ENGINE, FORMAT, SPLIT, takes_question
 from cprbn.cli.running import FAULT, LIMIT, ask, emit, fail
+from cprbn.cli.tree import tree
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -22,6 +26,7 @@ def main() -> None:
 
 @main.command()
 @takes_question
+@COUNTERFACTUAL
 @ENGINE
 @SPLIT
 @APPROXIMATE
@@ -36,6 +41,7 @@ def run(form: str, **question: Any) -> None:
 
 @main.command()
 @takes_question
+@COUNTERFACTUAL
 def translate(**question: Any) -> None:
     """Print the model as a program for stock ProbLog."""
     emit(ask(cprbn.Model.translate, **question))
@@ -43,6 +49,7 @@ def translate(**question: Any) -> None:
 
 @main.command()
 @takes_question
+@COUNTERFACTUAL
 @FORMAT
 def crosscheck(form: str, **question: Any) -> None:
     """Print our answers beside stock ProbLog's.
@@ -60,6 +67,7 @@ def crosscheck(form: str, **question: Any) -> None:
 
 @main.command()
 @takes_question
+@COUNTERFACTUAL
 @ENGINE
 @SPLIT
 @FORMAT
@@ -70,7 +78,12 @@ def plan(form: str, **question: Any) -> None:
 
 @main.command()
 @takes_question
+@COUNTERFACTUAL
 @network_options
 def network(**question: Any) -> None:
     """Write the Bayesian network, for other tools or as a picture with posteriors."""
     ask(cprbn.Model.network, **question)
+
+
+for command in (tree, mpe, explain):
+    main.add_command(command)

@@ -40,8 +40,9 @@ class Contraction(NamedTuple):
         return sum([self.entries(t) for t in kept if t not in self.markers]) + 5 * largest
 
 
-def contract(plan: Decomposition, asked: Iterable[int]) -> Contraction:
-    return _Planner(plan, asked).finish()
+def contract(plan: Decomposition, asked: Iterable[int], factors: Iterable[int] = ()) -> Contraction:
+    """For the marginals of some variables, and the gradients of some factors."""
+    return _Planner(plan, asked).finish(factors)
 
 
 class _Planner:
@@ -62,7 +63,7 @@ class _Planner:
         self._steps: list[Step] = []
         self._read_from: dict[int, int] = {}
 
-    def finish(self) -> Contraction:
+    def finish(self, differentiated: Iterable[int]) -> Contraction:
         marker_of = {variable: k for k, variable in self._markers.items()}
         results: dict[int, list[int]] = {}
         for k, (variable, factors, children, _) in enumerate(self._buckets):
@@ -75,7 +76,7 @@ class _Planner:
             total = self._pair(total, tensor)
         if not self._steps:
             self._pair(UNIT, UNIT)
-        wanted = set(self._read_from.values())
+        wanted = {*self._read_from.values(), *differentiated}
         for left, right, result in self._steps:
             if left in wanted or right in wanted:
                 wanted.add(result)

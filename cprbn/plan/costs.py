@@ -42,3 +42,16 @@ def native_cost(plan: Decomposition, shape: Shape, parts: int) -> Cost:
         entries = sum([found.entries(step.result) for step in found.steps])
         kept = found.peak_entries()
     return Cost(5e-5 * len(plan.factors) + 2e-8 * entries * parts, 8 * kept)
+
+
+def bucket_cost(plan: Decomposition, parts: int) -> Cost:
+    """Of an elimination in logarithms that makes each step's whole table, and keeps its choices."""
+    if not plan.elimination.is_complete:
+        return IMPOSSIBLE
+    sizes = [domain.bit_count() for domain in plan.domains]
+    tables = [
+        math.prod([sizes[variable] for variable in (bucket.variable, *bucket.separator)])
+        for bucket in plan.elimination.buckets
+    ]
+    seconds = 5e-5 * len(plan.factors) + 3e-8 * plan.entries * parts
+    return Cost(seconds, 24.0 * max(tables, default=0) + 4 * plan.entries)

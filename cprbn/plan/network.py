@@ -6,7 +6,6 @@ are, become the values of one variable. Any other event with several heads is a 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from math import fsum
 from typing import NamedTuple
 
 from cprbn.graphs import Partition, components, postorder
@@ -175,7 +174,7 @@ class _Maker:
         chances = {0: event.rest} if event.rest else {}
         for head, chance in zip(event.heads, event.chances):
             value = value_of.get(head, 0)
-            chances[value] = fsum((chances[value], chance)) if value in chances else chance
+            chances[value] = chances[value] + chance if value in chances else chance
         return condition, tuple(chances), tuple(chances.values())
 
     def _node(self, rows: list[Row], weights: tuple[int, ...] | None = None) -> int:

@@ -1,7 +1,7 @@
 """Plan a question both ways, by tree decomposition and by causal order, with a cost for each."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cprbn import progress
@@ -14,7 +14,7 @@ from cprbn.plan.costs import IMPOSSIBLE, SDD_BYTES, SWEEP_SECONDS, Cost
 from cprbn.plan.forms import Test
 from cprbn.plan.jobs import Job, Method, fits, make_jobs, refined
 from cprbn.plan.loops import remove_loops
-from cprbn.plan.network import build_network
+from cprbn.plan.network import Network, build_network
 from cprbn.plan.parts import restrict
 from cprbn.plan.sweep import Sweep, sweep
 from cprbn.plan.systems import find_loops
@@ -62,20 +62,16 @@ def make_plan(
 ) -> Plan | None:
     """None if the evidence is plainly impossible."""
     progress.report("planning")
-    observed = {abs(literal): literal > 0 for literal in evidence}
-    if len(observed) < len(set(evidence)):
+    if (observed := observations(evidence)) is None:
         return None
     theory = absorb(theory, [*asked, *observed])
     plan = Plan(asked, find_loops(theory), [], {})
     try:
-        nodes, tests = build_network(remove_loops(theory, plan.loops), [*asked, *observed])
+        (nodes, tests), domains = observed_network(theory, plan.loops, asked, observed)
     except LimitError as error:
         plan = plan._replace(obstacle=error)
     else:
-        seen = [
-            (tests[a][0], tests[a][1] if holds else ~tests[a][1]) for a, holds in observed.items()
-        ]
-        if (domains := restrict(nodes, seen)) is None:
+        if domains is None:
             return None
         jobs = make_jobs(nodes, domains, [tests[atom] for atom in asked], method, limits)
         plan = plan._replace(jobs=jobs, tests=tests)
@@ -88,6 +84,21 @@ def make_plan(
     if plan.sweep_cost.seconds * _SEARCH_GAIN > plan.jobs_cost.seconds or not plan.is_swept(limits):
         plan = plan._replace(jobs=[refined(job, method, limits) for job in plan.jobs])
     return plan
+
+
+def observations(evidence: Sequence[int]) -> dict[int, bool] | None:
+    """The value of each atom. None if one has both."""
+    observed = {abs(literal): literal > 0 for literal in evidence}
+    return observed if len(observed) == len(set(evidence)) else None
+
+
+def observed_network(
+    theory: Theory, loops: list[list[int]], asked: Sequence[int], observed: Mapping[int, bool]
+) -> tuple[Network, list[int] | None]:
+    """The network, and the values that the evidence leaves each variable unless it clashes."""
+    nodes, tests = network = build_network(remove_loops(theory, loops), [*asked, *observed])
+    seen = [(tests[a][0], tests[a][1] if holds else ~tests[a][1]) for a, holds in observed.items()]
+    return network, restrict(nodes, seen)
 
 
 def _budget(plan: Plan, order: CausalOrder, limits: Limits) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from cprbn.errors import InputError
-from cprbn.program.goals import Not, calls
+from cprbn.program.goals import Body, Not, calls
 from cprbn.program.rules import Intervention, Program, Rule, fresh_name
 from cprbn.program.terms import (
     Atom,
@@ -45,8 +45,11 @@ def without_inhibition(program: Program) -> Program:
     return _with_helpers(program, rules, caused, inhibited)
 
 
-def intervene(program: Program, interventions: Sequence[Intervention]) -> Program:
-    """Strike each atom from every head, its share going to no other, and fix its value."""
+def intervene(program: Program, interventions: Sequence[Intervention], when: Body = ()) -> Program:
+    """Strike each atom from every head, its share going to no other, and fix its value.
+
+    In a world where `when` fails, nothing changes.
+    """
     if not interventions:
         return program
     values: dict[Atom, bool] = {}
@@ -72,15 +75,22 @@ def intervene(program: Program, interventions: Sequence[Intervention]) -> Progra
     for atom, value in values.items():
         place = places[predicate(atom)]
         if predicate(atom) in general:
-            rules.append(Rule((_rename(atom, forced),), (), place))
+            rules.append(Rule((_rename(atom, forced),), when, place))
+        elif when:
+            rules.append(Rule((atom,), (Not(when), _rename(atom, unforced)), place))
         if value:
-            rules.append(Rule((atom,), (), place))
+            rules.append(Rule((atom,), when, place))
     program = program._replace(declared=program.declared.union(places))
     return _with_helpers(program, rules, unforced, forced)
 
 
+def names_in(program: Program) -> set[str]:
+    """Those of the predicates that its rules mention."""
+    return {predicate(a)[0] for rule in program.rules for a in (*rule.heads, *calls(rule.body))}
+
+
 def _new_names(program: Program, keys: Iterable[Predicate], *prefixes: str) -> list[Names]:
-    taken = {predicate(a)[0] for rule in program.rules for a in (*rule.heads, *calls(rule.body))}
+    taken = names_in(program)
     return [{key: fresh_name(f"{prefix}_{key[0]}", taken) for key in keys} for prefix in prefixes]
 
 

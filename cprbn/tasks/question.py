@@ -25,13 +25,17 @@ def pose(program: Program, question: Question) -> Program:
                 raise unknown_predicate(predicate(atom), program, place)
         program = program._replace(problog_text=None)
     program = program._replace(
-        queries=question.queries or program.queries or _every_atom(program),
+        queries=question.queries or program.queries or every_atom(program),
         evidence=program.evidence + question.evidence,
     )
+    if question.counterfactual:
+        from cprbn.tasks.counterfactual import imagine
+
+        return imagine(program, question.interventions)
     return with_library(intervene(program, question.interventions))
 
 
-def _every_atom(program: Program) -> tuple[Query, ...]:
+def every_atom(program: Program) -> tuple[Query, ...]:
     """A query for each predicate that is more than plain facts."""
     places = {
         predicate(head): rule.place

@@ -1,8 +1,9 @@
 """Two passes over a contraction: up for P(evidence), and back down for every marginal."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from cprbn.plan.jobs import Job, fits
 _TOLERANCE = 1e-9  # the relative error that signed terms may leave
 _BATCH_ENTRIES = 4_000_000
 Tensors = dict[int, Dense | Sparse]
+T = TypeVar("T")
 
 
 def solve_job(job: Job, limits: Limits) -> list[Result]:
@@ -43,16 +45,20 @@ def _solve(
 ) -> list[Result]:
     """No results if the terms are signed, and cancel."""
     contraction = contract(plan, [variable for variable, _ in asked])
-    batch = max(1, int(_BATCH_ENTRIES / (1 + plan.entries)))
     results: list[Result] = []
-    for start in range(0, len(chances), batch):
-        some = chances[start : start + batch]
+    for some in batches(plan, chances):
         tensors = leaves(plan, some)
         found = (_checked if signed else _positive)(plan, contraction, tensors, asked, len(some))
         if found is None:
             return []
         results += zip(found[0].tolist(), found[1].tolist())
     return results
+
+
+def batches(plan: Decomposition, chances: Array) -> list[Array]:
+    """The rows of the parts that are solved together."""
+    size = max(1, int(_BATCH_ENTRIES / (1 + plan.entries)))
+    return [chances[start : start + size] for start in range(0, len(chances), size)]
 
 
 def _positive(
@@ -66,9 +72,14 @@ def _positive(
         run = Run(contraction, tensors, arithmetic, parts)
         return run.log_total, run.marginals(plan, asked)
 
+    return in_range(attempt, contraction.sizes)
+
+
+def in_range(attempt: Callable[[Plain], T], sizes: Sequence[int]) -> T:
+    """On plain numbers, or else on logarithms."""
     with suppress(Underflow):
-        return attempt(Plain(contraction.sizes))
-    return attempt(Logarithmic(contraction.sizes))
+        return attempt(Plain(sizes))
+    return attempt(Logarithmic(sizes))
 
 
 def _checked(
@@ -100,6 +111,7 @@ class Run:
 
     def __init__(self, plan: Contraction, tensors: Tensors, arithmetic: Plain, parts: int) -> None:
         self._plan, self._arithmetic, self._parts = plan, arithmetic, parts
+        self.gradients: dict[int, Dense] = {}  # of the total, in the first tensors that are wanted
         ones = {k: Dense(np.ones((1, plan.sizes[v])), [v]) for k, v in plan.markers.items()}
         self.tensors: Tensors = {
             k: arithmetic.convert(tensor) if isinstance(tensor, Dense) else tensor
@@ -122,10 +134,10 @@ class Run:
         return tensor
 
     def marginals(self, decomposition: Decomposition, asked: Sequence[Test]) -> Array:
-        """A row for each part, and a column for each test."""
-        plan, arithmetic = self._plan, self._arithmetic
+        """A row for each part, and a column for each test. This makes the pass down."""
+        plan, arithmetic, gradients = self._plan, self._arithmetic, self.gradients
         read = set(plan.read_from.values())
-        gradients = {plan.steps[-1].result: self._dense(UNIT)}
+        gradients[plan.steps[-1].result] = self._dense(UNIT)
         for done, (left, right, result) in enumerate(reversed(plan.steps)):
             if result in plan.wanted:
                 above = gradients.pop(result)

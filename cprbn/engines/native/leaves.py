@@ -1,6 +1,6 @@
 """A decomposition's factors as tensors. Tables of one layout are filled in one operation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product
 
@@ -19,28 +19,39 @@ def leaves(plan: Decomposition, chances: Array) -> dict[int, Dense | Sparse]:
     domains, scopes = plan.domains, plan.scopes()
     values = cache(values_in)
     found: dict[int, Dense | Sparse] = {}
-    alike: dict[tuple[int, ...], list[tuple[int, Table]]] = {}
     for number, factor in enumerate(plan.factors):
-        if isinstance(factor, Table):
-            key = (id(factor.block), *[domains[variable] for variable in factor.variables()])
-            alike.setdefault(key, []).append((number, factor))
-        elif isinstance(factor, Combination):
+        if isinstance(factor, Combination):
             found[number] = _combination(factor, domains, scopes[number])
-        else:
+        elif isinstance(factor, Basis):
             matrix = _basis(factor, values(domains[factor.hub]), values(domains[factor.variable]))
             array = matrix.reshape([1, *[length for length in matrix.shape if length > 1]])
             found[number] = Dense(array, scopes[number], 1 / len(matrix))
     padded = np.hstack([chances, np.tile([0.0, 1.0], (len(chances), 1))])
+    for numbers, positions, lengths in layouts(plan):
+        filled = padded[:, positions]
+        lows = filled.min(axis=(0, 2), where=filled > 0, initial=1.0).tolist()
+        arrays = filled.swapaxes(0, 1).reshape([len(numbers), len(chances), *lengths])
+        for number, array, low in zip(numbers, arrays, lows):
+            found[number] = Dense(array, scopes[number], low)
+    return found
+
+
+def layouts(plan: Decomposition) -> Iterator[tuple[list[int], Array, list[int]]]:
+    """The tables of each layout, which chance is in each entry of each, and their axes' lengths.
+
+    A constant entry has a negative position.
+    """
+    values = cache(values_in)
+    alike: dict[tuple[int, ...], list[tuple[int, Table]]] = {}
+    for number, factor in enumerate(plan.factors):
+        if isinstance(factor, Table):
+            key = (id(factor.block), *[plan.domains[variable] for variable in factor.variables()])
+            alike.setdefault(key, []).append((number, factor))
     for (_, *masks), tables in alike.items():
         layout = np.array(_layout(tables[0][1].block, [values(mask) for mask in masks]))
         offsets = np.array([table.offset for _, table in tables])
         lengths = [len(values(mask)) for mask in masks if len(values(mask)) > 1]
-        filled = padded[:, layout + offsets[:, None] * (layout >= 0)]
-        lows = filled.min(axis=(0, 2), where=filled > 0, initial=1.0).tolist()
-        arrays = filled.swapaxes(0, 1).reshape([len(tables), len(chances), *lengths])
-        for (number, _), array, low in zip(tables, arrays, lows):
-            found[number] = Dense(array, scopes[number], low)
-    return found
+        yield [number for number, _ in tables], layout + offsets[:, None] * (layout >= 0), lengths
 
 
 def _layout(block: Block, values: Sequence[list[int]]) -> list[int]:

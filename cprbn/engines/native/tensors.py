@@ -46,6 +46,11 @@ class Plain:
         with np.errstate(divide="ignore"):
             return np.log(np.abs(scalar.array)) + scalar.log_scale
 
+    def logs(self, tensor: Dense) -> tuple[Array, Array]:
+        """The logarithms of the entries, less an offset for each part, and that offset."""
+        with np.errstate(divide="ignore"):
+            return np.log(tensor.array), tensor.log_scale
+
     def proportions(self, vector: Dense) -> Array:
         """The entries along a tensor's one variable, over their sum."""
         return (vector.array / vector.array.sum(axis=1, keepdims=True)).real
@@ -140,6 +145,9 @@ class Logarithmic(Plain):
     def log_total(self, scalar: Dense) -> Array:
         return scalar.array
 
+    def logs(self, tensor: Dense) -> tuple[Array, Array]:
+        return tensor.array, 0.0
+
     def proportions(self, vector: Dense) -> Array:
         return np.exp(vector.array - self._sum(vector.array, (1,))[:, None])
 
@@ -162,6 +170,13 @@ class Logarithmic(Plain):
 
     def _zeros(self, shape: Sequence[int], like: Array) -> Array:
         return np.full(shape, -np.inf)
+
+
+def aligned(tensor: Dense, axes: Sequence[int]) -> Array:
+    """The array with some axes in order, those that it lacks having length 1."""
+    own = list(tensor.axes)
+    array = tensor.array.transpose([0, *[own.index(v) + 1 for v in axes if v in own]])
+    return array[(slice(None), *[slice(None) if v in own else None for v in axes])]
 
 
 def _rescaled(tensor: Dense) -> Dense:

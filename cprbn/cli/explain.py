@@ -1,0 +1,76 @@
+"""`cprbn explain`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import click
+
+import cprbn
+from cprbn.cli.options import FORMAT, takes_question
+from cprbn.cli.output import _columns, _csv, _json, probability
+from cprbn.cli.running import ask, emit
+from cprbn.tasks.findings import Explanation, Outcome
+
+
+@click.command()
+@takes_question
+@FORMAT
+def explain(form: str, **question: Any) -> None:
+    """Print the event outcomes that each query depends on, or why it cannot hold.
+
+    Each has the probability that it happened, given the evidence and that the query holds, and the
+    derivative of the query's probability in its chance.
+    """
+    found = ask(cprbn.Model.explain, **question)
+    if not found:
+        click.echo("note: there is no query, and no atom but plain facts", err=True)
+    if form == "json":
+        emit(_json({"explanations": {atom: _fields(one) for atom, one in found.items()}}))
+    elif form == "csv":
+        emit(_csv(_rows(found)))
+    else:
+        emit("\n".join(_text(atom, one) for atom, one in found.items()))
+
+
+def _fields(found: Explanation) -> dict[str, object]:
+    return found._asdict() | {
+        "outcomes": [outcome._asdict() for outcome in found.outcomes],
+        "failures": [failure._asdict() for failure in found.failures],
+    }
+
+
+def _rows(found: Mapping[str, Explanation]) -> Iterator[tuple[object, ...]]:
+    yield ("query", "probability", *Outcome._fields, "note")
+    for query, (chance, outcomes, withheld, failures) in found.items():
+        notes = [(None, source, _WITHHELD) for source in withheld]
+        rows: list[tuple[object, ...]] = [(*outcome, None) for outcome in outcomes]
+        rows += [
+            (atom, None, None, None, source, None, note)
+            for atom, source, note in [*notes, *((f.atom, f.source, f.reason) for f in failures)]
+        ]
+        yield from ((query, chance, *row) for row in rows or [(None,) * 7])
+
+
+_WITHHELD = "a chance of exactly 0 or 1 is left out, and its derivative withheld"
+
+
+def _text(query: str, found: Explanation) -> str:
+    rows = [
+        (
+            atom,
+            f"{happened:.6g}",
+            "withheld" if derivative is None else f"{derivative:+.6g}" if derivative else "0",
+            f"{chance:.6g}",
+            source,
+            event,
+        )
+        for atom, happened, derivative, chance, source, event in found.outcomes
+    ]
+    header = ("outcome", "happened", "derivative", "chance", "source", "event")
+    lines = _columns([header, *rows]).splitlines() if rows else []
+    lines += [f"{source}: {_WITHHELD}" for source in found.withheld]
+    lines += [
+        f"{atom}{f' by {source}' if source else ''}: {reason}"
+        for atom, source, _, reason in found.failures
+    ]
+    return f"{query}: {probability(found.probability)}\n" + "".join(f"  {x}\n" for x in lines)
