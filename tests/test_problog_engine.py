@@ -143,3 +143,27 @@ def test_a_loop_with_too_many_paths_is_refused():
 def test_nothing_is_printed(capfd):
     assert ask("0.5::a :- write(x), nl, x == x.", "a")["a"] == close(0.5)
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_noisy_max_is_not_exponential_in_its_causes():
+    text = """
+    0.1::ill(C) :- between(1,40,C).
+    0.4::fever(C,1) ; 0.2::fever(C,2) :- ill(C).
+    grade(G) :- aggregate_all(max(L), fever(_,L), G).
+    """
+    found = ask(text, "grade(_)")
+    assert dict(found) == close({"grade(1)": 0.98**40 - 0.94**40, "grade(2)": 1 - 0.98**40})
+
+
+@pytest.mark.parametrize("fold", ["count", "sum(X)", "max(X)", "min(X)"])
+def test_the_second_run_reads_aggregates(fold):
+    """Only that run can show that ProbLog has listed these answers out of order."""
+    text = f"""
+    0.5::a. 0.5::b. p(1) :- a. p(2) :- b. p(3) :- a.
+    w(1) :- findall(X, p(X), [1,2,3]). 0.5::w(2).
+    r(R) :- aggregate_all({fold}, w(X), R).
+    """
+    with pytest.raises(cprbn.InputError, match="does not ground this theory as cprbn does"):
+        ask(text, "r(_)")
+    in_order = text.replace("p(3) :- a.", "p(3).")
+    assert dict(ask(in_order, "r(_)")) == close(dict(cprbn.parse(in_order).query("r(_)")))

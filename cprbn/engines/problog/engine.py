@@ -14,6 +14,7 @@ from problog.program import PrologString
 from problog.sdd_formula import SDD
 
 from cprbn import progress
+from cprbn.engines.problog.compilation import compiled
 from cprbn.engines.problog.guards import (
     GuardedEngine,
     GuardedFormula,
@@ -34,9 +35,6 @@ from cprbn.program.writer import show
 
 _AGREEMENT = 1e-6  # relative
 _ATOM, _PARTIAL = "$atom", "$partial"
-# Without its search for a vtree, ProbLog cannot compile even a three-person pedigree. On large,
-# easy theories the search costs ten times the compilation.
-_VTREE_SEARCH_CHOICES = 250
 
 
 class _Run(NamedTuple):
@@ -73,7 +71,7 @@ def _run(program: Program) -> _Run:
         formula.check_loops()
         acyclic = LogicDAG.create_from(formula)
         progress.report("compiling in ProbLog")
-        circuit = SDD.create_from(acyclic, sdd_auto_gc=acyclic.atomcount <= _VTREE_SEARCH_CHOICES)
+        circuit = compiled(acyclic)
         evaluator = circuit.get_evaluator()
         for goal, node, _ in circuit.labeled():
             found[translated.original(decode(goal))] = min(float(evaluator.evaluate(node)), 1.0)
