@@ -1,27 +1,34 @@
-"""Run ../shared/check.py on the cases that each engine must answer."""
+"""Run ../shared/check.py on the cases that each engine must answer, a few at a time."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 PROJECT = Path(__file__).resolve().parents[1]
 SHARED = PROJECT.parent / "shared"
-LANGUAGE_SUITES = ["cplogic/edge", "cplogic/problog-tests", "cplogic/cplint-examples"]
-LARGE_CASES = {
-    "workloads": [
-        *("hmm_50", "hmm_1000", "grid_8", "pedigree_20"),
-        *("smokers_12", "bn2o_3", "heads_60", "records_10000"),
-    ],
-    "networks": ["alarm", "hepar2"],
-}
+COMMAND = Path(sys.executable).with_name("cprbn")
+WORKERS = min(4, os.cpu_count() or 1)  # the largest cases take gigabytes each
+TIMEOUT = 180  # for one case; this is no test of speed
 
 
-def supported_cases(suite: str) -> list[str]:
-    cases = json.loads((SHARED / suite / "cases.json").read_text("utf-8"))
-    return [case["name"] for case in cases if "needs" not in case]
+class Check(NamedTuple):
+    suite: str
+    engine: str = "auto"
+    only: str = ".*"  # matches the whole name of a case
+    may_refuse: Sequence[str] = ()  # cases that the engine need not answer,
+    cause: str = ""  # if its refusal says this
+
+    def names(self) -> list[str]:
+        cases = json.loads((SHARED / self.suite / "cases.json").read_text("utf-8"))
+        supported = [case["name"] for case in cases if "needs" not in case]
+        return [name for name in supported if re.fullmatch(self.only, name)]
 
 
 def documented_refusals() -> list[str]:
@@ -31,34 +38,63 @@ def documented_refusals() -> list[str]:
     return re.findall(r"^\| `([^`]+)` \|", section, re.MULTILINE)
 
 
-def passes(suite: str, names: list[str], engine: str, may_refuse: list[str]) -> bool:
+LANGUAGE = ["cplogic/edge", "cplogic/problog-tests", "cplogic/cplint-examples"]
+TOO_WIDE_FOR_NATIVE = ["dense_transitive_closure"]
+FOR_SDD = "hmm_50|hmm_1000|grid_8|pedigree_20|smokers_12|bn2o_3|heads_60|records_10000"
+CHECKS = [
+    Check("workloads", only=r"(hmm|bn2o|smokers|grid|pedigree|heads|records)_\d+"),
+    Check("workloads", "sdd", FOR_SDD),
+    Check("networks"),
+    Check("networks", "sdd", "alarm|hepar2"),
+    *(Check("cplogic/counting", engine) for engine in ("auto", "sdd", "native")),
+    *(Check(suite) for suite in LANGUAGE),
+    *(
+        Check(suite, "native", may_refuse=TOO_WIDE_FOR_NATIVE, cause="too hard")
+        for suite in LANGUAGE
+    ),
+    *(
+        Check(suite, "problog", may_refuse=documented_refusals(), cause="ProbLog")
+        for suite in LANGUAGE
+    ),
+]
+
+
+def run(check: Check) -> tuple[bool, str]:
+    """Whether the check passes, and its report."""
+    names = check.names()
     command = [
-        *(sys.executable, SHARED / "check.py", SHARED / suite, "--times"),
-        *("--command", shlex.join([str(PROJECT / ".venv" / "bin" / "cprbn")])),
+        *(sys.executable, SHARED / "check.py", SHARED / check.suite),
+        *("--times", "--timeout", str(TIMEOUT), "--command", shlex.quote(str(COMMAND))),
         *("--only", f"^({'|'.join(map(re.escape, names))})$"),
-        *("--", "--engine", engine),
+        *("--", "--engine", check.engine),
     ]
     output = subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout
-    verdicts = dict(re.findall(r"^[^/\n]+/(.+?)  [\d.]+ s  (.*)$", output, re.MULTILINE))
-    failed = 0
+    lines = re.findall(r"^[^/\n]+/(.+?)  ([\d.]+) s  (.*)$", output, re.MULTILINE)
+    verdicts = {name: verdict for name, _, verdict in lines}
+    failed, notes = 0, []
     for name in names:
         verdict = verdicts.get(name, "was not run")
         if verdict != "ok":
-            allowed = name in may_refuse and verdict.startswith("refused:") and "ProbLog" in verdict
+            refused = verdict.startswith("refused:") and check.cause in verdict
+            allowed = refused and name in check.may_refuse
             failed += not allowed
-            print(f"  {'as documented' if allowed else 'FAILED'}: {name}: {verdict}")
-    print(f"{suite}, --engine {engine}: {len(names)} cases, {failed} failed", flush=True)
-    return not failed
+            notes.append(f"  {'as expected' if allowed else 'FAILED'}: {name}: {verdict}")
+    seconds = sum(float(time) for _, time, _ in lines)
+    title = f"{check.suite}, --engine {check.engine}"
+    summary = f"{title}: {len(names)} cases in {seconds:.0f} s, {failed} failed"
+    return bool(names) and not failed, "\n".join([summary, *notes])
 
 
 def main() -> int:
-    language = {suite: supported_cases(suite) for suite in LANGUAGE_SUITES}
-    runs = [
-        *((suite, names, "auto", []) for suite, names in language.items()),
-        *((suite, names, "sdd", []) for suite, names in LARGE_CASES.items()),
-        *((suite, names, "problog", documented_refusals()) for suite, names in language.items()),
-    ]
-    return int(sum(not passes(*run) for run in runs) > 0)
+    if not (SHARED / "check.py").is_file():
+        print(f"The conformance suites are skipped: there is no {SHARED / 'check.py'}")
+        return 0
+    all_passed = True
+    with ThreadPoolExecutor(WORKERS) as pool:
+        for passed, report in pool.map(run, CHECKS):
+            print(report, flush=True)
+            all_passed &= passed
+    return int(not all_passed)
 
 
 if __name__ == "__main__":
