@@ -152,7 +152,7 @@ FAILURES = {
         ["p(_) cannot hold", "member(X,[]) cannot hold"],
     ),
     "a loop": ("q :- a. a :- q.", ["a cannot hold", "q cannot hold"]),
-    "inhibition": ("q. \\+q.", ["a condition cannot hold together with the goals before it"]),
+    "inhibition": ("q. \\+q.", ["a condition cannot hold"]),
     "chance 0": ("0.0::q.", ["its chance is 0"]),
     "observed": ("0.5::q. evidence(q,false).", ["the evidence excludes it"]),
 }

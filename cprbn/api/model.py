@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from cprbn.api.asking import Asking, Options, Queries, asking_of, limits_of
 from cprbn.api.languages import Reading
 from cprbn.api.network import check_form, network_suffix
-from cprbn.api.results import Marginals
+from cprbn.api.results import Marginals, Worlds
 from cprbn.api.tree import DEFAULT_NODES, check_tree, drawn_tree
 from cprbn.api.worker import isolated
 from cprbn.errors import InputError
@@ -64,6 +64,18 @@ class Model:
     ) -> Plan:
         """The question's sizes and predicted costs, without inference."""
         return self._run(partial(plan, method=_method(engine, split)), queries, options)
+
+    def sample(
+        self,
+        *queries: Queries,
+        count: int = 10,
+        seed: int | None = None,
+        approximate: bool = False,
+        **options: "Unpack[Options]",
+    ) -> Worlds:
+        """Worlds drawn at random, given the evidence."""
+        task = partial(_sample, count=count, seed=seed, approximate=approximate)
+        return self._run(task, queries, options)
 
     def mpe(self, *queries: Queries, **options: "Unpack[Options]") -> "MostProbable":
         """The most probable joint values of the query atoms, with all else summed out."""
@@ -163,6 +175,14 @@ def _refuse_counterfactual(command: str, options: Options) -> None:
 
 
 # These import their tasks in the child process, so that numpy starts there with one thread.
+def _sample(
+    program: Program, limits: Limits, count: int, seed: int | None, approximate: bool
+) -> Worlds:
+    from cprbn.tasks.sample import sample
+
+    return Worlds(sample(program, count, seed, approximate, limits))
+
+
 def _mpe(program: Program, limits: Limits) -> "MostProbable":
     from cprbn.tasks.mpe import mpe
 

@@ -12,6 +12,7 @@ from cprbn.cli.mpe import mpe
 from cprbn.cli.network import network_options
 from cprbn.cli.options import APPROXIMATE, ENGINE, FORMAT, SPLIT, takes_question
 from cprbn.cli.running import FAULT, LIMIT, ask, emit, fail
+from cprbn.cli.sample import sample
 from cprbn.cli.tree import tree
 
 
@@ -85,5 +86,5 @@ def network(**question: Any) -> None:
     ask(cprbn.Model.network, **question)
 
 
-for command in (tree, mpe, explain):
+for command in (tree, mpe, explain, sample):
     main.add_command(command)

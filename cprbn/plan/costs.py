@@ -11,6 +11,7 @@ from cprbn.plan.parts import Shape
 NUMPY_IMPORT_SECONDS = 0.08
 SWEEP_SECONDS = 3e-6  # for a move, planned and compiled
 SDD_BYTES = 600  # for a table entry or a move
+FACTOR_SECONDS = 5e-5  # of the native engine, however small the factor
 _SMALL_FOR_NATIVE = 1e6  # entries
 
 
@@ -41,7 +42,7 @@ def native_cost(plan: Decomposition, shape: Shape, parts: int) -> Cost:
         found = contract(plan, (variable for variable, _ in shape.asked))
         entries = sum([found.entries(step.result) for step in found.steps])
         kept = found.peak_entries()
-    return Cost(5e-5 * len(plan.factors) + 2e-8 * entries * parts, 8 * kept)
+    return Cost(FACTOR_SECONDS * len(plan.factors) + 2e-8 * entries * parts, 8 * kept)
 
 
 def bucket_cost(plan: Decomposition, parts: int) -> Cost:
@@ -53,5 +54,5 @@ def bucket_cost(plan: Decomposition, parts: int) -> Cost:
         math.prod([sizes[variable] for variable in (bucket.variable, *bucket.separator)])
         for bucket in plan.elimination.buckets
     ]
-    seconds = 5e-5 * len(plan.factors) + 3e-8 * plan.entries * parts
+    seconds = FACTOR_SECONDS * len(plan.factors) + 3e-8 * plan.entries * parts
     return Cost(seconds, 24.0 * max(tables, default=0) + 4 * plan.entries)

@@ -5,7 +5,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from cprbn.limits import Limits
-from cprbn.plan.costs import IMPOSSIBLE, NUMPY_IMPORT_SECONDS, Cost, native_cost, sdd_cost
+from cprbn.plan.costs import (
+    FACTOR_SECONDS,
+    IMPOSSIBLE,
+    NUMPY_IMPORT_SECONDS,
+    Cost,
+    native_cost,
+    sdd_cost,
+)
 from cprbn.plan.decomposition import Decomposition
 from cprbn.plan.divorce import divorce
 from cprbn.plan.forms import Node, Test
@@ -89,7 +96,10 @@ def _job(
     sdd, native = sdd_cost(divorced, len(parts)), native_cost(divorced, shape, len(parts))
     signed = None
     forced = method.split == "rank-one"
-    if forced or (method.split == "auto" and native.seconds > _WORTH_RANK_ONE):
+    # Rank-one keeps a table for each block, so it cannot win where those take the time.
+    blocks = sum([len(slot.form.blocks) for slot in shape.slots if slot.form])
+    worth = max(_WORTH_RANK_ONE, 8 * FACTOR_SECONDS * blocks)
+    if forced or (method.split == "auto" and native.seconds > worth):
         signed = rank_one(shape) if method.engine != "sdd" else None
         cost = native_cost(signed, shape, len(parts)) if signed else IMPOSSIBLE
         cost = Cost(2 * cost.seconds, 2 * cost.memory)  # it also runs on absolute values

@@ -38,8 +38,9 @@ def twin(theory: Theory, switch: int, observed: Sequence[int]) -> Twin | None:
 
     both = Extension(theory)
     actual = {atom: both.atom() for atom in reached}
-    worlds = _Worlds(both, actual, _table_heads(theory, sorted(twinned)))
     both.events.append(definition(switch, ()))
+    imagined = theory._replace(events=(*theory.events, *both.events))
+    worlds = _Worlds(both, actual, *(_table_heads(t, sorted(twinned)) for t in (theory, imagined)))
     for event in theory.events:
         both.events += [event] if twinned.isdisjoint(event.heads) else worlds.shared(event)
     copies = [
@@ -53,8 +54,11 @@ def twin(theory: Theory, switch: int, observed: Sequence[int]) -> Twin | None:
 
 
 class _Worlds:
-    def __init__(self, both: Extension, actual: dict[int, int], table_heads: set[int]) -> None:
-        self._both, self._table_heads = both, table_heads
+    def __init__(
+        self, both: Extension, actual: dict[int, int], tables: set[int], still_tables: set[int]
+    ) -> None:
+        """The last two are the heads of tables in the actual world, and in the imagined one."""
+        self._both, self._tables, self._still_tables = both, tables, still_tables
         self._actual = actual | {-atom: -copy for atom, copy in actual.items()}
 
     def past(self, literals: Literals) -> Literals:
@@ -68,14 +72,18 @@ class _Worlds:
         changed = self.past(tuple([literal for literal in body if literal in self._actual]))
         if event.is_certain:
             yield from (in_fact, event)
-        elif 0 < len(changed) <= _MOST_CASES and self._table_heads.issuperset(heads):
+        elif 0 < len(changed) <= _MOST_CASES and self._tables.issuperset(heads):
             # Where a row of a table applied, the heads show its outcome. Where it did not, nothing
             # is known of that outcome, so it is drawn afresh. The twin is then a table too.
             yield in_fact
+            if not self._still_tables.issuperset(heads):  # its rows now overlap
+                outcomes = tuple([self._both.atom() for _ in heads])
+                yield from (definition(h, (*body, o), rule) for h, o in zip(heads, outcomes))
+                heads, body = outcomes, tuple([b for b in body if b not in self._actual])
             for head, happened in zip(heads, in_fact.heads):
                 yield definition(head, (*body, *changed, happened), rule)
             for k, literal in enumerate(changed):
-                yield event._replace(body=(*body, *changed[:k], -literal))
+                yield event._replace(heads=heads, body=(*body, *changed[:k], -literal))
         else:
             outcomes = tuple([self._both.atom() for _ in heads])
             yield event._replace(heads=outcomes, body=())

@@ -102,7 +102,7 @@ class _Search:
     def step(self, attempts: list[_Attempt]) -> list[_Attempt]:
         """Record where each attempt fails, and give the attempts at the atoms to blame."""
         further: list[_Attempt] = []
-        for attempt, (term, blamed) in zip(attempts, self._first_to_fail(attempts)):
+        for attempt, (term, alone) in zip(attempts, self._first_to_fail(attempts)):
             label, source = attempt.label, self._lines(attempt.rule.place)
             if term is None:
                 causes = ["its chance is 0", "the evidence excludes it"]
@@ -110,25 +110,24 @@ class _Search:
                     causes = [causes[known.chances[0] > 0]]
                 self.found.append(Failure(label, source, None, " or ".join(causes)))
                 continue
-            text = self._text(term)
+            text, blamed = self._text(term), self.to_follow(term) if alone else None
             if text or not blamed:
-                first = term == substitute(_term(attempt.rule.body[0]), attempt.values)
-                after = "" if blamed or first else " together with the goals before it"
+                after = "" if alone else " together with the goals before it"
                 reason = f"{text or 'a condition'} cannot hold{after}"
                 self.found.append(Failure(label, source, text, reason))
             if blamed and blamed not in self._seen:
                 further += self.attempts(text or label, blamed)
         return further
 
-    def _first_to_fail(self, attempts: list[_Attempt]) -> Iterator[tuple[Term | None, Atom | None]]:
-        """Each one's goal, and the same again if it is an atom that cannot hold by itself."""
+    def _first_to_fail(self, attempts: list[_Attempt]) -> Iterator[tuple[Term | None, bool]]:
+        """Each one's goal, and whether that cannot hold even by itself."""
         rules: list[Rule] = []
         queries: list[Query] = []
 
-        def probe(atom: Atom) -> str:
-            """The name of a query for whether an atom has an instance that holds."""
+        def probe(goal: Term) -> str:
+            """The name of a query for whether a goal has an instance that holds."""
             name = f"$any{len(queries)}"
-            rules.append(Rule((name,), (atom,)))
+            rules.append(Rule((name,), body_of(goal)))
             queries.append(Query(name))
             return show(name)
 
@@ -139,10 +138,10 @@ class _Search:
                 name, term = f"$why{len(rules)}", substitute(_term(goal), values)
                 head = make_atom(name, arguments(rule.heads[0]))
                 rules.append(Rule((head,), rule.body[:k], rule.place))
-                inner = self.to_follow(term)
                 so_far = probe(make_atom(name, arguments(atom)))
-                safe = inner and (k == 1 or is_ground(inner))  # or it may need its variables bound
-                probes[-1].append((term, so_far, probe(inner) if inner and safe else None))
+                # A later goal may need its variables bound.
+                alone = so_far if k == 1 else probe(term) if is_ground(term) else None
+                probes[-1].append((term, so_far, alone))
         program = self._program._replace(
             rules=(*self._program.rules, *rules), queries=tuple(queries), label=show
         )
@@ -150,7 +149,7 @@ class _Search:
         for some in probes:
             failed = ((term, alone) for term, so_far, alone in some if not chance[so_far])
             term, alone = next(failed, (None, None))
-            yield term, self.to_follow(term) if term and alone and not chance[alone] else None
+            yield term, alone is not None and not chance[alone]
 
     def _text(self, term: Term) -> str | None:
         """None if it would show a generated helper."""
