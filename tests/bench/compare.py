@@ -75,7 +75,8 @@ def cause(run: Run) -> str:
     """Why a run gave no answer."""
     if run.stopped:
         return f"out of {run.stopped}"
-    return " ".join((run.errors or run.output).split())[-200:] or f"exit status {run.status}"
+    lines = (run.errors or run.output).strip().splitlines() or [f"exit status {run.status}"]
+    return lines[-1 if lines[0].startswith("Traceback") else 0][:200]
 
 
 def difference(ours: Answer, theirs: Answer, atoms: Iterable[str], accuracy: float) -> str | None:

@@ -40,10 +40,11 @@ _SLOW_IN_PROBLOG = [
     workload("smokers", 12),
     workload("bn2o", 3),
     workload("heads", 60),
-    workload("records", 10000),
     network("alarm"),
     network("hepar2"),
 ]
+_RECORDS = workload("records", 10000)
+_SOON_STOPPED = faster(10, patience=11)  # where 20 times our time would make the whole run long
 _NETWORKS = ["alarm", "insurance", "hepar2", "hailfinder", "pigs"]
 
 _EXACT = [
@@ -53,6 +54,7 @@ _EXACT = [
         [
             Row(_SHOPPING, behind_by_at_most(0.15), AUTO, STOCK_PROBLOG),
             *(Row(theory, faster(10), SDD, STOCK_PROBLOG) for theory in _SLOW_IN_PROBLOG),
+            Row(_RECORDS, _SOON_STOPPED, SDD, STOCK_PROBLOG),
             Row(workload("hmm", 1000), about(2), SDD),
         ],
     ),
@@ -61,10 +63,8 @@ _EXACT = [
         "Beside stock ProbLog, with the clauses shuffled",
         [
             Row(shuffled(_SHOPPING), behind_by_at_most(0.15), AUTO, STOCK_PROBLOG),
-            *(
-                Row(shuffled(t), faster(10, patience=11), SDD, STOCK_PROBLOG)
-                for t in _SLOW_IN_PROBLOG
-            ),
+            *(Row(shuffled(t), _SOON_STOPPED, SDD, STOCK_PROBLOG) for t in _SLOW_IN_PROBLOG),
+            Row(shuffled(_RECORDS), _SOON_STOPPED, SDD, STOCK_PROBLOG),
             Row(shuffled(workload("hmm", 1000)), about(2), SDD),
         ],
     ),
