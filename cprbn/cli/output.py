@@ -4,10 +4,13 @@ import csv
 import io
 import json
 import math
+import shutil
+import sys
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING
 
-from cprbn import Marginals
+from cprbn.api.results import Marginals, Worlds
 from cprbn.limits import GIGABYTE
 from cprbn.plan.costs import Cost
 from cprbn.tasks.report import Plan
@@ -17,24 +20,77 @@ if TYPE_CHECKING:
 
 FORMATS = ("text", "json", "csv")
 
+_WIDEST_BAR, _NARROWEST_BAR = 30, 8
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
 
 def marginals(result: Marginals, form: str) -> str:
     if form == "json":
-        return _json(
-            {
-                "marginals": dict(result),
-                "log_evidence": result.log_evidence,
-                "engine": result.engine,
-                "exact": result.exact,
-            }
-        )
-    if form == "csv":
+        fields = {
+            "marginals": dict(result),
+            "log_evidence": result.log_evidence,
+            "engine": result.engine,
+            "exact": result.exact,
+        }
+        if not result.exact:
+            fields["errors"] = dict(result.errors)
+            fields["log_evidence_error"] = result.log_evidence_error
+            fields["error_kind"] = result.error_kind
+        return _json(fields)
+    if form == "csv" and result.exact:
         return _csv([("atom", "probability"), *result.items()])
-    return "".join(f"{atom}: {probability(p)}\n" for atom, p in result.items())
+    if form == "csv":
+        rows = [(atom, p, result.errors[atom], result.error_kind) for atom, p in result.items()]
+        return _csv([("atom", "probability", "error", "error_kind"), *rows])
+    lines = [f"{atom}: {_with_error(p, result.errors[atom])}" for atom, p in result.items()]
+    if sys.stdout.isatty():
+        lines = _with_bars(lines, result.values())
+    if not result.exact:
+        lines.append(f"% approximate: each ± is a {result.error_kind}")
+    return "".join(line + "\n" for line in lines)
+
+
+def _with_error(value: float, error: float) -> str:
+    """To two digits of the error, which is rounded up to cover the rounding of the value."""
+    if not error:
+        return probability(value)
+    places = 1 - math.floor(math.log10(error))
+    covering = math.ceil((error + abs(value - round(value, places))) * 10**places) / 10**places
+    return f"{value:.{places}f} ± {covering:.{places}f}"
+
+
+def _with_bars(lines: list[str], values: Iterable[float]) -> list[str]:
+    """As they are, if the terminal has no room."""
+    start = max(map(len, lines), default=0) + 2
+    width = min(_WIDEST_BAR, shutil.get_terminal_size().columns - start - 2)
+    if width < _NARROWEST_BAR:
+        return lines
+    barred = []
+    for line, value in zip(lines, values):
+        whole, eighths = divmod(round(8 * width * value), 8)
+        bar = "█" * whole + _EIGHTHS[eighths].strip()
+        barred.append(f"{line.ljust(start)}│{bar.ljust(width)}│")
+    return barred
 
 
 def probability(value: float) -> str:
     return f"{value:.10g}"
+
+
+def worlds(found: Worlds, form: str) -> str:
+    rows = map(found.row, range(len(found)))
+    if form == "json":
+        fields = {"worlds": list(found), "seed": found.seed, "engine": found.engine}
+        fields["exact"] = found.exact
+        if not found.exact:
+            fields["errors"] = dict(found.errors)
+            fields["effective"] = found.effective
+            fields["error_kind"] = found.error_kind
+        return _json(fields)
+    if form == "csv":
+        lines = (",".join(map(("false", "true").__getitem__, row)) + "\n" for row in rows)
+        return _csv([found.atoms]) + "".join(lines)
+    return "".join("{" + ", ".join(compress(found.atoms, row)) + "}\n" for row in rows)
 
 
 def comparison(found: "Comparison", form: str) -> str:

@@ -2,8 +2,10 @@
 
 import math
 import re
-from typing import NamedTuple
+import time
+from typing import NamedTuple, TypeVar
 
+from cprbn.engines.result import TooHard
 from cprbn.ground.demand import Grounder
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
@@ -13,33 +15,66 @@ from cprbn.tasks.faults import check_negation, impossible_evidence
 from cprbn.tasks.prepare import Prepared, prepare
 from cprbn.tasks.solve import solve
 
+T = TypeVar("T")
+
 _NUMBER = re.compile(r"((?:(?<=[(\[, ])-)?[0-9]{1,18}(?:\.[0-9]+)?)")
+
+
+class Errors(NamedTuple):
+    """The half-widths of intervals that hold together 95 times in 100."""
+
+    marginals: dict[str, float]
+    log_evidence: float
 
 
 class Answer(NamedTuple):
     marginals: dict[str, float]  # in natural order
     log_evidence: float
     engine: str
+    errors: Errors | None = None  # None if the answer is exact
 
 
 def marginals(
     program: Program, method: Method, limits: Limits, grounder: Grounder = "auto"
 ) -> Answer:
+    start = time.monotonic()
     prepared = prepare(program, grounder)
-    check_negation(prepared, method if method.engine != "problog" else Method(), limits)
+    check_defined(prepared, method, limits)
     if method.engine == "problog":
         return _by_problog(program, prepared)
 
-    log_evidence, found, engine = solve(
-        prepared.stratified.theory, prepared.open_atoms(), prepared.literals(), method, limits
-    )
+    question = (prepared.stratified.theory, prepared.open_atoms(), prepared.literals())
+    if method.approximate:
+        from cprbn.tasks.approximate import solve_or_estimate
+
+        (log_evidence, found, engine), spread = solve_or_estimate(*question, method, limits, start)
+    else:
+        (log_evidence, found, engine), spread = solve(*question, method, limits), None
     if log_evidence == -math.inf:
         raise impossible_evidence(prepared, method, limits)
-    probabilities = {
-        program.label(goal): float(atom) if isinstance(atom, bool) else found[atom]
-        for goal, atom in prepared.asked.items()
-    }
-    return Answer(in_natural_order(probabilities), log_evidence, engine)
+    atoms = labelled(program, prepared)
+    probabilities = {k: float(a) if isinstance(a, bool) else found[a] for k, a in atoms.items()}
+    if spread is None:
+        return Answer(probabilities, log_evidence, engine)
+    errors = {k: 0.0 if isinstance(a, bool) else spread.marginals[a] for k, a in atoms.items()}
+    return Answer(probabilities, log_evidence, engine, Errors(errors, spread.log_evidence))
+
+
+def labelled(program: Program, prepared: Prepared) -> dict[str, int | bool]:
+    """Each atom to report as the user writes it, and its number or its settled value."""
+    return in_natural_order({program.label(goal): atom for goal, atom in prepared.asked.items()})
+
+
+def check_defined(prepared: Prepared, method: Method, limits: Limits) -> None:
+    """Always exactly, as no sample shows that an atom is never undefined."""
+    try:
+        check_negation(prepared, method if method.engine != "problog" else Method(), limits)
+    except TooHard as error:
+        advice = (
+            "This is the check that no possible world leaves an atom or a probability undefined, "
+            "which --approximate cannot make."
+        )
+        raise TooHard(error.message, error.place, advice) from None
 
 
 def _by_problog(program: Program, prepared: Prepared) -> Answer:
@@ -55,7 +90,7 @@ def _by_problog(program: Program, prepared: Prepared) -> Answer:
     return Answer(in_natural_order(found), log_evidence, "problog")
 
 
-def in_natural_order(by_label: dict[str, float]) -> dict[str, float]:
+def in_natural_order(by_label: dict[str, T]) -> dict[str, T]:
     """Sorted so that `state(9)` comes before `state(10)`."""
 
     def key(label: str) -> list[str | float]:

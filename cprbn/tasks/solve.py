@@ -1,12 +1,12 @@
 """From a ground theory with only positive loops to probabilities: plan, and run the engines."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from cprbn import progress
-from cprbn.engines.result import Result, too_hard
+from cprbn.engines.result import ADVICE, Result, TooHard, is_feasible, too_hard
 from cprbn.engines.sdd.circuit import OverBudget
 from cprbn.engines.sdd.decomposed import compile_decomposed
 from cprbn.engines.sdd.formulas import solve_by_formulas
@@ -15,7 +15,7 @@ from cprbn.ground.theory import Theory
 from cprbn.limits import Limits
 from cprbn.plan.costs import SDD_BYTES
 from cprbn.plan.forms import Test
-from cprbn.plan.jobs import Job, Method, fits
+from cprbn.plan.jobs import Job, Method
 from cprbn.plan.planner import Plan, make_plan
 
 # A decomposition's cost is a bound, which determinism can beat by far on an SDD. So before a costly
@@ -38,10 +38,16 @@ def solve(
     plan = make_plan(theory, asked, evidence, method, limits)
     if plan is None:
         return Solution(-math.inf, {}, method.engine)
-    (log_evidence, marginals), engine = run_plan(plan, limits)
+    result, engine = run_plan(plan, limits)
+    return solution_of(result, asked, evidence, engine, method)
+
+
+def solution_of(
+    result: Result, asked: Sequence[int], evidence: Sequence[int], engine: str, method: Method
+) -> Solution:
     return Solution(
-        min(0.0, log_evidence) if evidence else 0.0,
-        {atom: min(1.0, probability) for atom, probability in zip(asked, marginals)},
+        min(0.0, result[0]) if evidence else 0.0,
+        {atom: min(1.0, probability) for atom, probability in zip(asked, result[1])},
         engine or ("native" if method.engine == "native" else "sdd"),
     )
 
@@ -54,12 +60,18 @@ def run_plan(plan: Plan, limits: Limits) -> tuple[Result, str]:
     if plan.order and (result := _by_trial(plan, limits)):
         return result, "sdd"
     if plan.obstacle:
-        raise plan.obstacle
+        raise TooHard(plan.obstacle.message, plan.obstacle.place, ADVICE)
     for job in plan.jobs:
-        if not fits(job.cost, limits):
+        if not is_feasible(job.cost, limits):
             raise too_hard(job, limits)
-    engines = "+".join(sorted({job.engine for job in plan.jobs}, reverse=True))
+    engines = named(job.engine for job in plan.jobs)
     return collect(plan, lambda job: solve_job(job, limits)), engines
+
+
+def named(engines: Iterable[str]) -> str:
+    """Each once, as in `sdd+native`."""
+    names = {name for joined in engines for name in joined.split("+") if name}
+    return "+".join(sorted(names, reverse=True))
 
 
 def solve_job(job: Job, limits: Limits, budget: float = math.inf) -> list[Result]:
@@ -87,20 +99,22 @@ def collect(plan: Plan, solve_parts: Callable[[Job], list[Result]]) -> Result:
 def _by_trial(plan: Plan, limits: Limits) -> Result | None:
     room = (limits.memory() - _MANAGER_BYTES) / SDD_BYTES
     cost = plan.jobs_cost
-    budget = min(_TRIAL, room, _TRIAL_RATE * cost.seconds if fits(cost, limits) else math.inf)
+    budget = min(
+        _TRIAL, room, _TRIAL_RATE * cost.seconds if is_feasible(cost, limits) else math.inf
+    )
     if budget <= 0 or plan.order is None:
         return None
     with suppress(OverBudget):
         return solve_by_formulas(plan.order, plan.asked, budget)
     if (
         plan.obstacle
-        or fits(cost, limits)
+        or is_feasible(cost, limits)
         or not all(j.divorced.elimination.is_complete for j in plan.jobs)
     ):
         return None
 
     def within_budget(job: Job) -> list[Result]:
-        if fits(job.cost, limits):
+        if is_feasible(job.cost, limits):
             return solve_job(job, limits)
         return solve_job(job._replace(engine="sdd"), limits, budget)
 
