@@ -16,6 +16,7 @@ RESOLUTION_STEPS = 1_000_000  # clauses entered on ProbLog's engine in one groun
 NESTED_SUBGOALS = 500  # findall, if-then-else and negation inside each other, as they run
 FINDALL_LISTS = 70_000  # different lists that one findall can give
 AGGREGATE_RESULTS = 200_000  # different values that one sum can have
+FORMULA_CASES = 200_000  # in the table of one formula, or of one of its parts
 LOOP_RULES = 1_000_000  # written while removing the loops of one theory
 NETWORK_ENTRIES = 10_000_000  # in all tables of an exported network
 PICTURE_NODES, PICTURE_ARROWS = 400, 800

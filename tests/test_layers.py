@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "cprbn"
-STAGES = ["program", "cplogic", "ground", "plan", "export", "engines", "tasks", "api", "cli"]
+STAGES = ["program", "cplogic", "rbn", "ground", "plan", "export", "engines", "tasks", "api", "cli"]
 
 
 def test_a_stage_imports_only_those_before_it():
@@ -24,4 +24,4 @@ def test_a_stage_imports_only_those_before_it():
 def test_start_up_loads_no_heavy_library():
     script = "import sys, cprbn.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"problog", "clingo", "numpy", "rich", "psutil"} & set(loaded)
+    assert not {"problog", "clingo", "numpy", "rich", "psutil", "lark"} & set(loaded)

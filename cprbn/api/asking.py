@@ -1,6 +1,8 @@
 """A caller's question, as text that the model's language has yet to read."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from math import isfinite
+from numbers import Real
 from typing import NamedTuple, TypedDict
 
 from cprbn.errors import InputError, Place, Source
@@ -41,7 +43,7 @@ def asking_of(queries: Iterable[Queries], options: Options) -> Asking:
         tuple(_literals(options.get("evidence", ()), "evidence")),
         tuple(_literals(options.get("do", ()), "do")),
         options.get("counterfactual", False),
-        dict(options.get("parameters", {})),
+        dict(_parameters(options.get("parameters", {}))),
     )
 
 
@@ -63,3 +65,10 @@ def _literals(literals: Literals, role: str) -> Iterator[tuple[Place, bool]]:
         if value not in (True, False):
             raise InputError(f"the value must be True or False, not {value!r}", given(text, role))
         yield given(text, role), bool(value)
+
+
+def _parameters(values: Mapping[str, float]) -> Iterator[tuple[str, float]]:
+    for name, value in values.items():
+        if not isinstance(value, Real) or not isfinite(value):
+            raise InputError(f"the parameter {name} must be a finite number, not {value!r}")
+        yield str(name).lstrip("#$"), float(value)

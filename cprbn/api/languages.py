@@ -9,6 +9,7 @@ from cprbn.api.goals import read_question
 from cprbn.cplogic.reader import SUFFIXES, read_program
 from cprbn.errors import InputError, Source
 from cprbn.files import read_source
+from cprbn.program.formulas import Functions
 from cprbn.program.rules import Program
 from cprbn.tasks.question import Question
 
@@ -38,16 +39,34 @@ class _Theory(NamedTuple):
         return self.core, read_question(asking)
 
 
-def read_files(model: Path, data: Sequence[Path]) -> Reading:
+def read_files(model: Path, data: Sequence[Path], functions: Functions) -> Reading:
     paths = [model, *data]
-    for file in paths:
+    whole = [file.absolute() for file in paths]
+    if model.suffix.lower() == ".rbn":
+        from cprbn.api.rbn import read_rbn
+
+        return read_rbn(read_source(model), whole, data, functions)
+    if model.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{model}: a model's file must end in {', '.join(SUFFIXES)} or .rbn")
+    for file in data:
         if file.suffix.lower() not in SUFFIXES:
-            raise InputError(f"{file}: a theory's file must end in {' or '.join(SUFFIXES)}")
-    core = read_program((read_source(file), file) for file in paths)
-    return _Theory(core, [file.absolute() for file in paths])
+            raise InputError(f"{file}: a theory's data file must end in {' or '.join(SUFFIXES)}")
+    return _theory([(read_source(file), file) for file in paths], whole, functions)
 
 
-def read_text(source: Source, language: str) -> Reading:
+def read_text(source: Source, language: str, functions: Functions) -> Reading:
+    if language == "rbn":
+        from cprbn.api.rbn import read_rbn
+
+        return read_rbn(source, (), (), functions)
     if f".{language}" not in SUFFIXES:
-        raise InputError(f"the language must be 'cpl', not {language!r}")
-    return _Theory(read_program([(source, None)]))
+        raise InputError(f"the language must be 'cpl' or 'rbn', not {language!r}")
+    return _theory([(source, None)], (), functions)
+
+
+def _theory(
+    sources: Sequence[tuple[Source, Path | None]], paths: Sequence[Path], functions: Functions
+) -> _Theory:
+    if functions:
+        raise InputError("only a relational Bayesian network has combination functions")
+    return _Theory(read_program(sources), paths)

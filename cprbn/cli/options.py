@@ -31,6 +31,23 @@ APPROXIMATE = click.option(
     is_flag=True,
     help="Where an exact answer is out of reach, give an approximate one with its error.",
 )
+
+
+def _settings(
+    _context: click.Context, _option: click.Parameter, given: list[str]
+) -> dict[str, float]:
+    values: dict[str, float] = {}
+    for setting in given:
+        name, _, text = setting.partition("=")
+        try:
+            value = float(text)
+        except ValueError:
+            raise click.BadParameter(f"{setting} is not a name, = and a number") from None
+        if values.setdefault(name.strip(), value) is not value:
+            raise click.BadParameter(f"{name} is set twice")
+    return values
+
+
 _QUESTION = [
     click.argument("model", type=click.Path()),
     click.argument("data", nargs=-1, type=click.Path()),
@@ -44,13 +61,20 @@ _QUESTION = [
         *("-e", "--evidence"),
         multiple=True,
         metavar="LITERAL",
-        help="An observation: a, \\+a or ~a. Repeatable; adds to the file's evidence.",
+        help="An observation: a, \\+a, ~a or colour(x)=red. Repeatable; adds to the file's.",
     ),
     click.option(
         "--do",
         multiple=True,
         metavar="LITERAL",
         help="Force an atom, whatever causes it. Evidence then describes the changed world.",
+    ),
+    click.option(
+        *("--set", "parameters"),
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=_settings,
+        help="The value of a parameter, #NAME or $NAME, of a relational Bayesian network.",
     ),
     click.option("--time-limit", type=_POSITIVE, metavar="S", help="Give up after S seconds."),
     click.option(

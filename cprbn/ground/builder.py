@@ -3,9 +3,10 @@
 from cprbn.errors import Error
 from cprbn.ground.theory import Aggregate, Event, Fold, Literals, Theory, definition
 from cprbn.program.arithmetic import Dialect
+from cprbn.program.formulas import READ
 from cprbn.program.probabilities import distribution
 from cprbn.program.rules import Rule, is_internal
-from cprbn.program.terms import Atom, Compound, substitute
+from cprbn.program.terms import Atom, Compound, Predicate, Var, predicate, substitute
 
 
 class Builder:
@@ -13,11 +14,14 @@ class Builder:
         self.dialect = dialect
         self.names: list[Atom | None] = [None]
         self.numbers: dict[Atom, int] = {}
+        self.read: dict[int, None] = {}  # the atoms that formulas read
+        self.has_formulas = False
         self.event_of_outcome: dict[int, int] = {}
         self._definitions: dict[tuple[int, Literals], Rule | None] = {}
         self._events: list[Event] = []
         self._event_numbers: dict[tuple[int, Compound], int] = {}
         self._other_bodies: dict[int, dict[Literals, None]] = {}
+        self._references: dict[int, tuple[tuple[Var, ...], list[tuple[str, Atom]]]] = {}
         self._aggregates: dict[Compound, Aggregate] = {}
         self._results: dict[int, dict[int, int]] = {}
 
@@ -86,7 +90,7 @@ class Builder:
         results = self._results[aggregate]
         return results.get(total) or results.setdefault(total, self.helper())
 
-    def theory(self) -> Theory:
+    def theory(self, hidden: frozenset[Predicate] = frozenset()) -> Theory:
         events = self._events
         for number, bodies in self._other_bodies.items():
             event, either = events[number], self.helper()
@@ -100,15 +104,31 @@ class Builder:
             for found in self._aggregates.values()
             if (results := self._results[found.atom])
         ]
-        names = (None if name and is_internal(name) else name for name in self.names)
+        names = (
+            None if n and (is_internal(n) or predicate(n) in hidden) else n for n in self.names
+        )
         return Theory(tuple(names), (*events, *certain), tuple(aggregates))
 
     def _computed(
         self, rule: Rule, binding: Compound, heads: tuple[Atom, ...]
     ) -> tuple[tuple[float, ...], float]:
+        if rule.role:
+            self._meet_references(rule, binding)
+            return (1 / (len(heads) + 1),) * len(heads), 1 / (len(heads) + 1)  # until it is lowered
         values = dict(zip(rule.event_variables(), binding))
         annotations = [substitute(term, values) for term in rule.annotations or ()]
         try:
             return distribution(heads, annotations, self.dialect, computed=True)
         except Error as error:
             raise error.at(rule.place) from None
+
+    def _meet_references(self, rule: Rule, binding: Compound) -> None:
+        self.has_formulas = True
+        if id(rule) not in self._references:
+            self._references[id(rule)] = (rule.event_variables(), rule.references())
+        variables, references = self._references[id(rule)]
+        values = dict(zip(variables, binding))
+        for kind, atom in references:
+            number = self.atom(substitute(atom, values))
+            if kind == READ:
+                self.read[number] = None

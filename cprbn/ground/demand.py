@@ -69,7 +69,9 @@ def _bottom_up(
         try:
             run(rewriting, builder, lambda goal: prolog().answers(goal, None))
         except Error as error:
-            if isinstance(error, Endless) and not rewriting.negates:
+            # Only clingo grounds formulas. The rules that have them are all function-free.
+            formulas = any(rule.role for rule in program.rules)
+            if formulas or (isinstance(error, Endless) and not rewriting.negates):
                 raise
             return None
     if others:

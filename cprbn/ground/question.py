@@ -1,6 +1,7 @@
 """Ground a program for its queries and evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from cprbn import progress
@@ -54,15 +55,18 @@ class Grounding(NamedTuple):
     theory: Theory
     asked: list[Asked]
     evidence: list[Observed]
+    faults: Mapping[int, InputError] = {}  # each is an error if its atom can hold
+    assumed: AbstractSet[int] = frozenset()  # the theory holds only where these are as observed
 
 
-def ground(program: Program, grounder: Grounder = "auto") -> Grounding:
+def ground(program: Program, grounder: Grounder = "auto", *, assume: bool = True) -> Grounding:
+    """With `assume`, the table of a wide formula leaves out what the evidence excludes."""
     progress.report("grounding")
     queries, evidence = _unfolded(program, grounder)
     observed = [_literal(observation) for observation in evidence]
     goals = [(q.goal, q.place) for q in queries] + [(o.goal, o.place) for o in observed]
     builder, instances = _instances(program, goals, grounder)
-    theory = builder.theory()
+    theory = builder.theory(program.hidden)
     groups = list(zip(observed, instances[len(queries) :]))
     general = [i.atom for seen, found in groups if not is_ground(seen.goal) for i in found]
     settled = simplify(theory, general)[1] if general else {}
@@ -76,7 +80,14 @@ def ground(program: Program, grounder: Grounder = "auto") -> Grounding:
                     seen.place,
                 )
         result += [Observed(*instance, seen.value == "true", seen.place) for instance in found]
-    return Grounding(theory, list(map(Asked, queries, instances)), result)
+    asked = list(map(Asked, queries, instances))
+    if not builder.has_formulas:
+        return Grounding(theory, asked, result)
+    from cprbn.ground.formulas.lower import lower
+
+    known = {seen.atom: seen.value for seen in result if assume}
+    lowered = lower(theory, builder.numbers, list(builder.read), known, program.label)
+    return Grounding(lowered.theory, asked, result, lowered.faults, lowered.assumed)
 
 
 def _literal(observation: Observation) -> Observation:

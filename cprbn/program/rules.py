@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cprbn.errors import InputError, Place
 from cprbn.program.arithmetic import Dialect
+from cprbn.program.formulas import references
 from cprbn.program.goals import Body, visible_variables
 from cprbn.program.probabilities import Distribution
 from cprbn.program.terms import Atom, Predicate, Term, Var, predicate, variables
@@ -12,6 +13,9 @@ from cprbn.program.writer import show
 
 # The value of an event's variable that the branch taken does not mention.
 BLANK = "$blank"
+# The roles of a rule whose annotations are formulas: they give its heads' chances, or each ground
+# instance adds one element to the multiset that its head names. An element rule's body is certain.
+CHANCE, ELEMENT = "chance", "element"
 
 
 class Rule(NamedTuple):
@@ -22,6 +26,11 @@ class Rule(NamedTuple):
     place: Place | None = None
     annotations: tuple[Term, ...] | None = None  # None in a certain rule, which has one head
     distribution: Distribution | None = None  # of the annotations, if they are ground
+    role: str | None = None  # None if the annotations are plain arithmetic
+
+    def references(self) -> list[tuple[str, Atom]]:
+        """The atoms and multisets that its formulas read."""
+        return list(dict.fromkeys(references(self.annotations or ()))) if self.role else []
 
     def event_variables(self) -> tuple[Var, ...]:
         """The variables whose values tell this rule's events apart."""
@@ -51,6 +60,14 @@ class Intervention(NamedTuple):
     place: Place | None = None
 
 
+class Dependence(NamedTuple):
+    """What the atoms of one relation read of another, on any domain, in the model's own words."""
+
+    relation: str
+    parent: str | None
+    formula: str
+
+
 class Program(NamedTuple):
     rules: tuple[Rule, ...]
     queries: tuple[Query, ...] = ()
@@ -62,6 +79,8 @@ class Program(NamedTuple):
     problog_text: str | None = None  # the user's own text, if that is one plain ProbLog file
     label: Callable[[Term], str] = show  # writes a goal as the model's language does
     causal: bool = True  # its events are the modeller's mechanisms, not a translation's coins
+    hidden: frozenset[Predicate] = frozenset()  # a translation's helpers, whose atoms have no name
+    dependences: tuple[Dependence, ...] = ()
 
 
 # For each predicate, the rules that can cause it and the position of the head in each.

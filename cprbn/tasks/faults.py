@@ -1,4 +1,4 @@
-"""The faults that only inference reveals: an undefined atom, and impossible evidence."""
+"""The faults that only inference reveals: what is undefined, and impossible evidence."""
 
 import math
 import time
@@ -20,14 +20,24 @@ _MOST_LINES = 50
 
 
 def check_negation(prepared: Prepared, method: Method, limits: Limits) -> None:
-    """Refuse a loop through negation that leaves an atom undefined in some possible world."""
+    """Refuse a model in which some possible world has an undefined atom or probability."""
     theory, doubts, undefined = prepared.stratified
+    if prepared.faults:
+        given = [seen.literal for seen in _assumed(prepared)]
+        chances = solve(theory, list(prepared.faults), given, method, limits).marginals
+        for atom, chance in chances.items():
+            if chance:
+                raise prepared.faults[atom]
     if undefined is None:
         return
     solution = solve(theory, list(doubts.values()), [undefined], method, limits)
     if solution.log_evidence > -math.inf:
         suspects = {atom for atom, doubt in doubts.items() if solution.marginals[doubt]}
         raise _negative_loop(prepared.theory, suspects)
+
+
+def _assumed(prepared: Prepared) -> list[Observed]:
+    return [seen for seen in prepared.evidence if seen.atom in prepared.grounding.assumed]
 
 
 def _negative_loop(theory: Theory, undefined: Collection[int]) -> InputError:
@@ -85,9 +95,11 @@ def impossible_evidence(prepared: Prepared, method: Method, limits: Limits) -> I
         except LimitError:
             return False
 
-    clash = _minimal([], prepared.evidence, clashes)
+    assumed = _assumed(prepared)
+    others = [seen for seen in prepared.evidence if seen.atom not in prepared.grounding.assumed]
+    clash = assumed + _minimal(assumed, others, clashes)
     lines = [
-        f"  {show(seen.goal)} is {str(seen.value).lower()}"
+        f"  {prepared.label(seen.goal)} is {str(seen.value).lower()}"
         + (f"  ({seen.place})" if seen.place and seen.place.source.name != "<evidence>" else "")
         for seen in clash
     ]

@@ -8,12 +8,13 @@ from cprbn.errors import InputError
 from cprbn.export.bayes.convert import to_network
 from cprbn.export.bayes.gates import FALSE, TRUE
 from cprbn.export.bayes.labels import atom_label
-from cprbn.export.bayes.nodes import Kind, Network, Node
+from cprbn.export.bayes.nodes import Kind, Network, Node, atoms_only
 from cprbn.export.formats.bif import to_bif
 from cprbn.export.formats.hugin import to_hugin
 from cprbn.export.formats.identifiers import names_in
 from cprbn.export.pictures.graphviz import to_svg
 from cprbn.export.pictures.network import Posteriors, check_size, to_dot
+from cprbn.export.pictures.relations import relations_dot
 from cprbn.graphs import reachable
 from cprbn.ground.question import Observed
 from cprbn.ground.theory import Theory, definition, inputs_of
@@ -22,7 +23,6 @@ from cprbn.plan.jobs import Method
 from cprbn.plan.loops import remove_loops
 from cprbn.plan.systems import find_loops
 from cprbn.program.rules import Program
-from cprbn.program.writer import show
 from cprbn.tasks.faults import check_negation, impossible_evidence
 from cprbn.tasks.prepare import Prepared, prepare
 from cprbn.tasks.solve import solve
@@ -42,20 +42,31 @@ class NetworkNames(NamedTuple):
 def export_network(
     program: Program, suffix: str, form: str, limits: Limits
 ) -> tuple[str, NetworkNames]:
-    prepared = prepare(program)
+    prepared = prepare(program, assume=False)
     check_negation(prepared, Method(), limits)
     _check_contradiction(prepared, limits)
     progress.report("building the network")
     theory = remove_loops(prepared.stratified.theory, find_loops(prepared.stratified.theory))
-    nodes = to_network(theory, _labels(prepared), form == "modified", prepared.theory)
-    network = _with_evidence([*nodes, *_settled(prepared)], prepared.grounding.evidence)
+    nodes = to_network(
+        theory, _labels(prepared), form == "modified", prepared.theory, program.label
+    )
+    network = _with_evidence([*nodes, *_settled(prepared)], prepared)
     if not network:
         raise InputError("the network is empty: there is no query, and no atom but plain facts")
     if suffix in _TABLE_WRITERS:
         return _TABLE_WRITERS[suffix](network), _names(network)
+    if not program.causal:  # its choices are only the coins of a translation
+        network = atoms_only(network)
     check_size(network)
     dot = to_dot(network, _posteriors(network, theory, prepared, limits))
     return to_svg(dot) if suffix == ".svg" else dot, _names(network)
+
+
+def export_relations(program: Program, suffix: str, limits: Limits) -> tuple[str, NetworkNames]:
+    if program.causal:
+        raise InputError("only a relational Bayesian network has a graph of relations")
+    dot = relations_dot(program.dependences)
+    return to_svg(dot) if suffix == ".svg" else dot, NetworkNames({}, {})
 
 
 def _check_contradiction(prepared: Prepared, limits: Limits) -> None:
@@ -70,11 +81,13 @@ def _check_contradiction(prepared: Prepared, limits: Limits) -> None:
 
 def _labels(prepared: Prepared) -> dict[int, str]:
     """The open atoms of the question, and the modeller's atoms that they depend on."""
-    labels = {a: show(goal) for goal, a in prepared.asked.items() if not isinstance(a, bool)}
-    labels |= {seen.atom: show(seen.goal) for seen in prepared.evidence}
+    labels = {
+        a: prepared.label(goal) for goal, a in prepared.asked.items() if not isinstance(a, bool)
+    }
+    labels |= {seen.atom: prepared.label(seen.goal) for seen in prepared.evidence}
     taken = set(labels.values())
     for atom in reachable(labels, inputs_of(prepared.theory).__getitem__):
-        label = atom_label(prepared.theory, atom)
+        label = atom_label(prepared.theory, atom, prepared.label)
         if label and label not in taken:  # a second atom of the same name is a helper
             labels.setdefault(atom, label)
             taken.add(label)
@@ -87,13 +100,13 @@ def _settled(prepared: Prepared) -> list[Node]:
     uncertain = set(prepared.literals())
     values |= {o.goal: o.value for o in prepared.grounding.evidence if o.literal not in uncertain}
     return [
-        Node(show(goal), Kind.ATOM, rows=(TRUE if value else FALSE,))
+        Node(prepared.label(goal), Kind.ATOM, rows=(TRUE if value else FALSE,))
         for goal, value in values.items()
     ]
 
 
-def _with_evidence(network: Network, evidence: list[Observed]) -> Network:
-    states = {show(seen.goal): int(seen.value) for seen in evidence}
+def _with_evidence(network: Network, prepared: Prepared) -> Network:
+    states = {prepared.label(seen.goal): int(seen.value) for seen in prepared.grounding.evidence}
     return [
         node._replace(observed=states.get(node.label)) if node.kind is Kind.ATOM else node
         for node in network

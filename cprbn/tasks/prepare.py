@@ -1,5 +1,6 @@
 """Take a program as far as the planner: ground it, simplify it and stratify it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from cprbn.errors import InputError
@@ -10,7 +11,6 @@ from cprbn.ground.theory import Theory
 from cprbn.plan.negation import Stratified, stratify
 from cprbn.program.rules import Program
 from cprbn.program.terms import Term, is_ground
-from cprbn.program.writer import show
 
 
 class Prepared(NamedTuple):
@@ -19,6 +19,8 @@ class Prepared(NamedTuple):
     stratified: Stratified
     asked: dict[Term, int | bool]  # each atom to report, and its number or its settled value
     evidence: list[Observed]  # but for what holds anyway
+    faults: dict[int, InputError]  # each is an error if its atom can hold
+    label: Callable[[Term], str]
 
     def literals(self) -> list[int]:
         return [seen.literal for seen in self.evidence]
@@ -27,11 +29,15 @@ class Prepared(NamedTuple):
         return [atom for atom in self.asked.values() if not isinstance(atom, bool)]
 
 
-def prepare(program: Program, grounder: Grounder = "auto") -> Prepared:
-    grounding = ground(program, grounder)
+def prepare(program: Program, grounder: Grounder = "auto", *, assume: bool = True) -> Prepared:
+    grounding = ground(program, grounder, assume=assume)
     roots = [atom for _, instances in grounding.asked for _, atom in instances]
     roots += [seen.atom for seen in grounding.evidence]
-    theory, settled = simplify(grounding.theory, roots)
+    theory, settled = simplify(grounding.theory, [*roots, *grounding.faults])
+    for atom, fault in grounding.faults.items():
+        if settled.get(atom):
+            raise fault
+    faults = {atom: fault for atom, fault in grounding.faults.items() if atom not in settled}
     facts = plain_facts(program)
     asked: dict[Term, int | bool] = {}
     for query, instances in grounding.asked:
@@ -44,11 +50,12 @@ def prepare(program: Program, grounder: Grounder = "auto") -> Prepared:
         asked.update({goal: settled.get(atom, atom) for goal, atom in instances})
     for seen in grounding.evidence:
         if settled.get(seen.atom, seen.value) != seen.value:
-            fault = "nothing can make {} true" if seen.value else "{} is always true"
-            cause = fault.format(show(seen.goal))
+            cause = "nothing can make {} true" if seen.value else "{} is always true"
+            cause = cause.format(program.label(seen.goal))
+            cause += ", given the other observations" * bool(grounding.assumed)
             raise InputError(f"the evidence is impossible: {cause}", seen.place)
     evidence = [seen for seen in grounding.evidence if seen.atom not in settled]
-    return Prepared(grounding, theory, stratify(theory), asked, evidence)
+    return Prepared(grounding, theory, stratify(theory), asked, evidence, faults, program.label)
 
 
 def plain_facts(program: Program) -> set[object]:

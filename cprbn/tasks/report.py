@@ -30,6 +30,7 @@ class Plan(NamedTuple):
     costs: dict[str, Cost | None]  # None if not worth costing, infinite if given up
     choice: str
     fits: bool  # within the memory limit
+    parents: list[str]  # the parent formulas of a relational Bayesian network
 
 
 def plan(program: Program, method: Method, limits: Limits) -> Plan:
@@ -77,4 +78,5 @@ def plan(program: Program, method: Method, limits: Limits) -> Plan:
         },
         choice="sdd, causal order" if swept else " and ".join(sorted(ways)) or "none needed",
         fits=swept or fits(found.jobs_cost, limits),
+        parents=[dependence.formula for dependence in program.dependences],
     )

@@ -55,7 +55,7 @@ def _misplaced(event: Event, dialect: Dialect) -> Iterator[_Misplaced]:
         if 0 < chance < SMALLEST_PROBABILITY:
             cause = f"reads a probability under {SMALLEST_PROBABILITY:g} as 0, and an outcome has"
             yield _Misplaced(chance, cause, rule.place)
-    if rule.distribution is None and event.binding:
+    if rule.distribution is None and event.binding and not rule.role:
         values = dict(zip(rule.event_variables(), event.binding))
         total = math.fsum(evaluate(substitute(t, values), dialect) for t in rule.annotations)
         if total > 1 + _TOLERATED_EXCESS:

@@ -5,7 +5,7 @@ In the modified form, an atom is a plain OR: a choice between several heads has 
 each, and certain rules and lone probabilistic facts go into their atom's own table.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from cprbn.export.bayes.gates import Conjunction, Gates, Test, is_true
 from cprbn.export.bayes.labels import atom_label, choice_labels, owners, remark
@@ -13,11 +13,15 @@ from cprbn.export.bayes.nodes import Kind, Node
 from cprbn.export.bayes.totals import Total, running_total
 from cprbn.graphs import postorder
 from cprbn.ground.theory import Event, Literals, Theory, inputs_of
-from cprbn.program.terms import Compound
+from cprbn.program.terms import Compound, Term
 
 
 def to_network(
-    theory: Theory, labels: Mapping[int, str], modified: bool, written: Theory
+    theory: Theory,
+    labels: Mapping[int, str],
+    modified: bool,
+    written: Theory,
+    label: Callable[[Term], str],
 ) -> list[Node]:
     """A node for each labelled atom, and the nodes that those need.
 
@@ -25,7 +29,7 @@ def to_network(
     """
     inputs = inputs_of(theory)
     atoms = postorder(labels, inputs.__getitem__)
-    converter = _Converter(theory, labels, owners(labels, inputs), modified, written)
+    converter = _Converter(theory, labels, owners(labels, inputs), modified, written, label)
     for atom in atoms:
         converter.add(atom)
     return converter.gates.nodes
@@ -39,10 +43,11 @@ class _Converter:
         owners: Mapping[int, str],
         modified: bool,
         written: Theory,
+        label: Callable[[Term], str],
     ) -> None:
         self.gates = Gates()
         self._theory, self._modified = theory, modified
-        self._labels, self._owners = labels, owners
+        self._labels, self._owners, self._label = labels, owners, label
         self._written_heads = {_instance(e): e.heads for e in written.events if not e.is_certain}
         self._causes: dict[int, list[int]] = {atom: [] for atom in owners}
         rule_instances = []
@@ -107,7 +112,10 @@ class _Converter:
         heads = event.heads
         if event.rule and not event.is_certain:
             heads = self._written_heads.get(_instance(event), heads)
-        names = [atom_label(self._theory, head) or f"head {k}" for k, head in enumerate(heads, 1)]
+        names = [
+            atom_label(self._theory, head, self._label) or f"head {k}"
+            for k, head in enumerate(heads, 1)
+        ]
         node = Node(label, Kind.CHOICE, ("none", *names), origin=number, remark=remark(event))
         fired, idle = (event.rest, *event.chances), (1.0, *(0.0 for _ in heads))
         return self.gates.switch(node, [self._conjunction(event.body)], label, fired, idle)

@@ -1,20 +1,20 @@
 """Readable names for the parts of a network that the modeller did not name."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from cprbn.graphs import reachable
 from cprbn.ground.theory import Event, Theory
 from cprbn.program.rules import BLANK
-from cprbn.program.terms import predicate
+from cprbn.program.terms import Term, predicate
 from cprbn.program.writer import show
 
 _REMARK_WIDTH = 200
 
 
-def atom_label(theory: Theory, atom: int) -> str | None:
+def atom_label(theory: Theory, atom: int, label: Callable[[Term], str]) -> str | None:
     """None for an atom that only the grounder or the planner knows of."""
     name = theory.names[atom]
-    return None if name is None or predicate(name)[0].startswith("$") else show(name)
+    return None if name is None or predicate(name)[0].startswith("$") else label(name)
 
 
 def owners(labels: Mapping[int, str], inputs: Sequence[list[int]]) -> dict[int, str]:

@@ -26,3 +26,16 @@ class Node(NamedTuple):
 
 
 Network = Sequence[Node]  # each node follows its parents
+
+
+def atoms_only(network: Network) -> Network:
+    """For a picture: each atom's parents are the nearest atoms behind it."""
+    atoms: list[Node] = []
+    behind: list[tuple[int, ...]] = []  # for each node, the nearest atoms at or behind it
+    for node in network:
+        nearest = tuple({atom: None for parent in node.parents for atom in behind[parent]})
+        if node.kind is Kind.ATOM:
+            atoms.append(node._replace(parents=nearest))
+            nearest = (len(atoms) - 1,)
+        behind.append(nearest)
+    return atoms

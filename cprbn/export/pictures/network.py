@@ -13,12 +13,12 @@ Posteriors = Mapping[int, Sequence[float]]
 
 _LABEL_WIDTH = 60  # characters
 _BAR_WIDTH = 60  # points
-_HEADER = """digraph network {
+HEADER = """digraph network {
   graph [fontname="Helvetica" fontsize=10 fontcolor="#555555" nodesep=0.25 ranksep=0.35 pad=0.15]
   node [fontname="Helvetica" fontsize=11 shape=box margin="0.08,0.03" width=0 height=0]
   edge [color="#666666" arrowsize=0.7]"""
 _OBSERVED = 'style="rounded,filled" fillcolor="#ffe9b8" color="#a86a00" penwidth=2'
-_STYLES = {
+STYLES = {
     Kind.ATOM: 'style="rounded,filled" fillcolor="#e6f0fb" color="#2f6db0"',
     Kind.CHOICE: 'style=filled fillcolor="#f3f3f3" color="#666666"',
     Kind.HELPER: 'style="rounded,dashed" color="#888888" fontcolor="#444444" fontsize=10',
@@ -39,9 +39,9 @@ def to_dot(network: Network, posteriors: Posteriors) -> str:
     observed = any(node.observed is not None for node in network)
     caption = "Probabilities given the evidence" if observed else "Probabilities with no evidence"
     # No label may have an empty line: Graphviz 14 can crash when it frees one.
-    lines = [_HEADER, f'  label="{caption}"']
+    lines = [HEADER, f'  label="{caption}"']
     for number, node in enumerate(network):
-        style = _STYLES[node.kind] if node.observed is None else _OBSERVED
+        style = STYLES[node.kind] if node.observed is None else _OBSERVED
         label = _label(node, posteriors.get(number, ()))
         hint = tooltip(shortened(node.remark or node.label, 500))
         lines.append(f"  n{number} [{style} tooltip={hint} label=<{label}>]")

@@ -34,6 +34,7 @@ from cprbn.program.terms import (
     variables,
 )
 
+DISTINCT = "distinct"  # the fold of a findall that lists the answers of one certain atom
 COMPARISONS = {(name, 2) for name in ("<", ">", "=<", ">=", "=:=", "=\\=")}
 _OUTPUT = {"nl", "write", "writeln", "writenl", "debugprint"}
 _MANY_SOLUTIONS = {"between", "arg"}
@@ -111,6 +112,8 @@ class _Lowering:
                 return (Not(self.body(goal.body)),)
             case Or():
                 return (Or(tuple(map(self.body, goal.branches))),)
+            case Findall() if goal.fold == DISTINCT:
+                return (("all_or_none", goal.template, *self.body(goal.body), goal.result),)
             case Findall() if goal.fold:
                 return (self._aggregate(goal),)
             case Findall():

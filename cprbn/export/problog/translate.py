@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from cprbn.export.problog.aggregates import GOAL_ARGUMENT, ITEM
+from cprbn.export.problog.formulas import without_formulas
 from cprbn.export.problog.goals import Vocabulary, dispatch_rules, lower
 from cprbn.export.problog.support import (
     FILL_BLANK,
@@ -75,6 +76,7 @@ def translate(program: Program) -> str:
 
 def translation(program: Program) -> Translation:
     """The program must be complete: rewritten, with its library rules and its whole question."""
+    program = without_formulas(program)
     found = survey(program)
     check_expressible(found)
     return _Translator(program, found).translation()
@@ -98,7 +100,7 @@ class _Translator:
         library = [rule for rule in program.rules if not rule.place]
         asked: list[Query | Observation] = [*program.evidence, *program.queries]
         sections = {
-            "": [made for rule in own for made in self._rule(rule)],
+            "": [made._replace(place=rule.place) for rule in own for made in self._rule(rule)],
             "Library predicates.": [made for rule in library for made in self._rule(rule)],
             "The question.": [made for part in asked for made in self._question(part)],
         }
@@ -113,7 +115,8 @@ class _Translator:
             notes.append(f"% {write_name(name)}/{arity} is renamed {write_name(new)}/{arity}.")
             parameters = _parameters(arity)
             self.stands_for[new, arity] = (parameters, make_atom(name, parameters))
-        blocks = [notes] + [
+        blocks = [notes, *([] if program.causal else _by_definition(sections.pop("")))]
+        blocks += [
             [f"% {title}"] * bool(title and rules) + [write_rule(rule) for rule in rules]
             for title, rules in sections.items()
         ]
@@ -230,6 +233,20 @@ class _Translator:
         needed = set(reachable([key for key in library if key[0] in self.words.support], callees))
         rules = [rule for key in library if key in needed for rule, _ in library[key]]
         return [Rule((renamed(rule.heads[0]),), map_calls(rule.body, renamed)) for rule in rules]
+
+
+def _by_definition(rules: list[Rule]) -> Iterator[list[str]]:
+    """Rules that were generated, under the text that they stand for."""
+    by_place: dict[tuple[str, int, int], list[Rule]] = {}
+    for rule in rules:
+        assert rule.place
+        by_place.setdefault((rule.place.source.name, *rule.place[1:]), []).append(rule)
+    for (_, start, end), group in by_place.items():
+        assert group[0].place
+        text = group[0].place.source.text[start:end]
+        lines = text.splitlines() if "=" in text else []  # else it is only a name
+        shown = ("".join(c if c.isprintable() else " " for c in line) for line in lines)
+        yield [*(f"% {line.rstrip()}" for line in shown if line.strip()), *map(write_rule, group)]
 
 
 def is_plain(atom: Atom) -> bool:

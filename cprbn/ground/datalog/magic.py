@@ -194,6 +194,8 @@ class Rewriting:
         self._show(Instance(rule, tuple(bound), tuple(uncertain)), fired)
         for head in rule.heads:
             self._rule(self._atom(head), [fired])
+        for _, atom in rule.references():
+            self._call(atom, (True,) * len(arguments(atom)), [fired])
 
     def _call(self, atom: Atom, mode: Mode, prefix: list[str]) -> None:
         key = predicate(atom)
@@ -253,7 +255,7 @@ class Rewriting:
 
 def is_listed(rule: Rule) -> bool:
     """Whether a rule is a ground fact, certain or not."""
-    return not rule.body and is_ground(rule.heads + (rule.annotations or ()))
+    return not (rule.body or rule.role) and is_ground(rule.heads + (rule.annotations or ()))
 
 
 def _bound(atom: Atom, mode: Mode) -> list[Var]:

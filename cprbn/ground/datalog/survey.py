@@ -28,10 +28,13 @@ def survey(program: Program, definitions: Definitions, roots: list[Predicate]) -
     callees: dict[Predicate, dict[Predicate, None]] = {}
 
     def successors(key: Predicate) -> dict[Predicate, None]:
-        bodies = {id(rule): rule.body for rule, _ in definitions.get(key, ()) if rule.body}
-        callees[key] = {predicate(atom): None for body in bodies.values() for atom in calls(body)}
+        rules = {id(r): r for r, _ in definitions.get(key, ()) if r.body or r.role}.values()
+        callees[key] = {predicate(atom): None for rule in rules for atom in calls(rule.body)}
+        callees[key] |= {predicate(a): None for rule in rules for _, a in rule.references()}
         return callees[key]
 
+    # A formula needs the atoms that it reads in the theory, even those that are certain.
+    read = {predicate(a) for rule in program.rules if rule.role for _, a in rule.references()}
     tables: set[Predicate] = set()
     certain: set[Predicate] = set()
     for component in components(roots, successors):
@@ -50,6 +53,8 @@ def survey(program: Program, definitions: Definitions, roots: list[Predicate]) -
         )
         if ground:
             tables |= members
+        if members & read:
+            continue
         if below <= certain and not any(
             rule.annotations or (ground and rule.body) or _denies(rule.body, members)
             for rule in rules

@@ -1,0 +1,75 @@
+"""A relational Bayesian network as a model."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cprbn.api.asking import Asking
+from cprbn.errors import InputError, Place, Source
+from cprbn.program.formulas import Functions
+from cprbn.program.rules import Program
+from cprbn.program.terms import Atom
+from cprbn.rbn.meaning.combinations import check_functions
+from cprbn.rbn.meaning.resolve import Network, resolve
+from cprbn.rbn.read.files import Written, read_network
+from cprbn.rbn.read.parser import parse_literal
+from cprbn.rbn.translate.asking import Stated, asked, settled, unlisted
+from cprbn.rbn.translate.checks import check_on_domain
+from cprbn.rbn.translate.program import program_of
+from cprbn.tasks.prepare import prepare
+from cprbn.tasks.question import Question
+
+
+class RelationalNetwork(NamedTuple):
+    written: Written
+    functions: Functions
+    paths: Sequence[Path]
+
+    def files(self) -> set[Path]:
+        return set(self.paths)
+
+    def program(self, asking: Asking) -> tuple[Program, Question]:
+        written = self.written
+        network = resolve(written, asking.parameters, self.functions)
+        _check_parameters(network, asking.parameters)
+        vocabulary = network.vocabulary
+
+        def given(place: Place, value: bool) -> Stated:
+            read, holds = settled(parse_literal(place.source), vocabulary)
+            return Stated(read, holds == value)
+
+        queries = [parse_literal(place.source) for place in asking.queries] or written.queries
+        reads = [asked(query, vocabulary) for query in queries]
+        evidence = [settled(literal, vocabulary) for literal in written.evidence]
+        evidence += list(unlisted(written.signatures.values(), evidence, vocabulary))
+        evidence += [given(*literal) for literal in asking.evidence]
+        forced = [given(*literal) for literal in asking.do]
+        check_on_domain(network, _true_instances)
+        return program_of(network, reads, evidence, forced), Question()
+
+
+def read_rbn(
+    model: Source, paths: Sequence[Path], data: Sequence[Path], functions: Functions
+) -> RelationalNetwork:
+    check_functions(functions)
+    written = read_network(model, data)
+    resolve(written, {}, functions)  # for its errors
+    return RelationalNetwork(written, dict(functions), paths)
+
+
+def _check_parameters(network: Network, values: Mapping[str, float]) -> None:
+    for name in values.keys() - network.parameters.keys():
+        known = ", ".join(network.parameters) or "none"
+        raise InputError(f"the network has no parameter {name}", advice=f"It has {known:.500}.")
+    if unset := [word for name, word in network.parameters.items() if name not in values]:
+        names = ", ".join(word.text for word in unset[:20]) + ", ..." * (len(unset) > 20)
+        raise InputError(
+            f"no value is set for {names}",
+            unset[0].place,
+            f"Set each parameter, as in  --set {unset[0].text[1:]}=0.5",
+        )
+
+
+def _true_instances(program: Program) -> list[Atom]:
+    found = prepare(program).asked
+    return [goal for goal, holds in found.items() if holds and isinstance(goal, str | tuple)]

@@ -1,0 +1,1 @@
+"""Lower ground formulas to the events and aggregates that the engines take."""

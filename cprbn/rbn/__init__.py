@@ -1,0 +1,1 @@
+"""Relational Bayesian networks: read them, work out their meaning, and translate them."""

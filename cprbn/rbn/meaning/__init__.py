@@ -1,0 +1,1 @@
+"""What the names in a network mean, and what each of its atoms depends on."""

@@ -1,0 +1,1 @@
+"""From a network and its domain to the core program."""
