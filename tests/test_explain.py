@@ -33,6 +33,12 @@ def swept(theory, asked, evidence, method, limits):
     return Plan(asked, [], [], {}, cprbn.LimitError(""), order, sweep(order, asked, math.inf))
 
 
+def has_equal_heads(ground):
+    """If all the heads of an event are one atom, they are explained as one outcome."""
+    heads = Counter(event for event, _ in {(rule.event, rule.head) for rule in ground.rules})
+    return any(heads[event] == 1 and len(shares) > 2 for event, shares in ground.events.items())
+
+
 def enumerated(ground, case, every, goal):
     """The answer, and for each head of each event: its line, atom, `happened` and derivative."""
     events = ground.events
@@ -69,8 +75,8 @@ def enumerated(ground, case, every, goal):
 def test_agrees_with_enumeration(family, planner):
     compared = 0
     for (case, text, atoms), rng in examples(family, EXAMPLES):
-        if any(len(set(c.heads)) == 1 < len(c.heads) for c in case.clauses):
-            continue  # equal heads are one outcome
+        if has_equal_heads(Grounding(case)):
+            continue
         goal = rng.choice(atoms)
         do = [(rng.choice(atoms), rng.random() < 0.5)] * (rng.random() < 0.2)
         ground = Grounding(case._replace(do=do))
@@ -126,6 +132,13 @@ def test_a_long_chain_of_evidence_does_not_underflow():
     text = "0.5::h. n(N) :- between(1,400,N). 0.01::s(N) :- n(N), h. 0.01::s(N) :- n(N), \\+h."
     found, _ = outcomes(text, "h", evidence=[f"s({n})" for n in range(1, 401)])
     assert found["h"] == approx((1, 1))
+
+
+def test_a_derivative_that_overflows_is_withheld_alone():
+    text = "0.5::c. 0.0::z. h :- c, z. n(N) :- between(1,400,N). s(N) :- n(N), h."
+    text += " 0.01::s(N) :- n(N). q :- \\+h."
+    found, _ = outcomes(text, "q", evidence=[f"s({n})" for n in range(1, 401)])
+    assert (found["c"], found["z"]) == (approx((0.5, 0)), (0, None))
 
 
 def test_one_plan_takes_other_chances():

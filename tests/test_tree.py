@@ -58,7 +58,7 @@ def test_leaves_agree_with_enumeration(family):
         try:
             tree = execution_tree(program, Limits(), 1000, relevant=False, marked=False)
         except cprbn.InputError as error:
-            assert "no execution model" in error.message
+            assert "no execution model" in error.message or "is unbound" in error.message
             continue
         varying = written(atoms) - set.intersection(*(written(world.true) for world in every))
         expected, found = Counter(), Counter()

@@ -47,18 +47,17 @@ class Process:
                 if number not in happened and not any(-b in true for b in event.body)
             ]
             undecided = self._possible(live, true) - true.keys()
-            ready = [
-                number
-                for number in live
-                if all(
-                    b in true if b > 0 else -b not in undecided for b in self.events[number].body
-                )
-            ]
-            caused = [self.events[n].heads[0] for n in ready if self.events[n].is_certain]
-            caused += self._results(true, undecided)
-            if true.keys() >= set(caused):
+            before = len(true)
+            true.update(dict.fromkeys(self._results(true, undecided)))
+            pending = [number for number in live if self.events[number].is_certain]
+            for event in map(self.events.__getitem__, pending):  # which grows meanwhile
+                if event.heads[0] not in true and _is_ready(event, true, undecided):
+                    true[event.heads[0]] = None
+                    readers = self._readers.get(event.heads[0], ())
+                    pending += [number for number in readers if self.events[number].is_certain]
+            if len(true) == before:
                 break
-            true.update(dict.fromkeys(caused))
+        ready = [number for number in live if _is_ready(self.events[number], true, undecided)]
         time = {atom: k for k, atom in enumerate(true, 1)}
         chosen = max(
             (number for number in ready if not self.events[number].is_certain),
@@ -104,6 +103,10 @@ class Process:
             stuck.rule.place if stuck and stuck.rule else None,
             "The other commands read such a loop by the well-founded semantics.",
         )
+
+
+def _is_ready(event: Event, true: dict[int, None], undecided: set[int]) -> bool:
+    return all(b in true if b > 0 else -b not in true and -b not in undecided for b in event.body)
 
 
 def _position(event: Event) -> tuple[object, ...]:

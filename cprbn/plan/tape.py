@@ -56,6 +56,8 @@ class Tape:
     def backwards(self, values: Sequence[float], slopes: list[float]) -> None:
         """Add to the derivative in each position what it does through later ones."""
         for result, is_product, a, b in reversed(self._steps):
-            slope = slopes[result]
-            slopes[a] += slope * values[b] if is_product else slope
-            slopes[b] += slope * values[a] if is_product else slope
+            for own, other in ((a, b), (b, a)):
+                if not is_product:
+                    slopes[own] += slopes[result]
+                elif values[other]:  # the slope in a 0 can overflow, and must not spread as NaN
+                    slopes[own] += slopes[result] * values[other]
