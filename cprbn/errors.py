@@ -34,7 +34,7 @@ class Place(NamedTuple):
 
     def excerpt(self) -> str:
         """The line, cut to a readable width, over a caret."""
-        before = min(self.column - 1, EXCERPT_WIDTH // 2)
+        before = self.column - 1 if self.column < EXCERPT_WIDTH - 10 else EXCERPT_WIDTH // 2
         start = self.start - before
         line = self.source.text[start : start + EXCERPT_WIDTH].split("\n")[0].rstrip()
         shown = "".join(c if c.isprintable() else " " for c in line)

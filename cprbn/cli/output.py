@@ -130,6 +130,7 @@ def plan(found: Plan, form: str) -> str:
         *((name, _cost(cost)) for name, cost in found.costs.items()),
         ("choice", found.choice + fit),
     ]
+    rows += [("" if k else "parent formulas", text) for k, text in enumerate(found.parents)]
     return _csv(rows) if form == "csv" else _columns(rows)
 
 

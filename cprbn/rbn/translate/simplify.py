@@ -85,7 +85,7 @@ def _combination(formula: Combine) -> Formula:
         return negation(_combination(Combine(NOISY_OR, denied, most)))
     if function in (SUM, NOISY_OR) or is_threshold or (function == MAX and unit):
         parts = tuple(_without_zeros(part) for part in parts if part.formula != FALSE)
-    return Combine(function, parts, most)
+    return Combine(function, parts, most) if parts or function not in EMPTY else EMPTY[function]
 
 
 def _has_one_tuple_at_most(part: Part) -> bool:
