@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from cprbn import progress
 from cprbn.api.asking import Asking
 from cprbn.errors import InputError, Place, Source
 from cprbn.program.formulas import Functions
@@ -29,6 +30,7 @@ class RelationalNetwork(NamedTuple):
         return set(self.paths)
 
     def program(self, asking: Asking) -> tuple[Program, Question]:
+        progress.report("translating the network")
         written = self.written
         network = resolve(written, asking.parameters, self.functions)
         _check_parameters(network, asking.parameters)

@@ -11,7 +11,6 @@ from cprbn.export.problog.translate import is_plain, translation
 from cprbn.limits import Limits
 from cprbn.program.rules import Observation, Program, Query, Rule
 from cprbn.program.terms import Term
-from cprbn.program.writer import show
 from cprbn.tasks.marginals import Answer, in_natural_order
 from cprbn.tasks.prepare import plain_facts
 
@@ -89,7 +88,8 @@ def stock_answer(program: Program, limits: Limits) -> StockAnswer:
     except Exception as error:  # ProbLog fails in many ways besides its own errors
         return StockAnswer({}, task.source, InputError(describe(error)))
     unasked = plain_facts(program)
-    return StockAnswer({show(g): p for g, p in found.items() if g not in unasked}, task.source)
+    labelled = {program.label(goal): p for goal, p in found.items() if goal not in unasked}
+    return StockAnswer(labelled, task.source)
 
 
 def _own_text(program: Program) -> _Task | None:

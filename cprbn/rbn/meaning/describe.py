@@ -1,13 +1,16 @@
 """Formulas and parent formulas as text, in the model's own names."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from cprbn.program.formulas import MAX, PRODUCT, SUM, Function
 from cprbn.program.rules import Dependence, fresh_name
 from cprbn.program.terms import Var
 from cprbn.rbn.meaning import formulas as f
-from cprbn.rbn.meaning.parents import parents
+from cprbn.rbn.meaning.parents import parents, relations_read
 from cprbn.rbn.meaning.traits import traits
+
+_MOST_PARENTS = 100
 
 
 def written_name(variable: Var) -> str:
@@ -18,9 +21,16 @@ def dependences(definitions: Iterable[f.Defined]) -> Iterator[Dependence]:
     """One with no parent stands for a relation that reads nothing."""
     for defined in definitions:
         name = defined.relation.name
-        found = [parent for formula in defined.formulas for parent in parents(formula, True)]
+        every = dict.fromkeys(r for formula in defined.formulas for r in relations_read(formula))
+        some = [parents(x, True, frozenset(every), _MOST_PARENTS + 1) for x in defined.formulas]
+        head = _atom(name, defined.variables, _named(defined.variables, {}))
+        if any(len(found) > _MOST_PARENTS for found in some):
+            for other in every:
+                line = f"{head} reads {other.name}, with too many parent formulas to list"
+                yield Dependence(name, other.name, line)
+            continue
         lines: dict[Dependence, None] = {}
-        for read, bound, conditions in found:
+        for read, bound, conditions in chain.from_iterable(some):
             used = f.free_variables(read, *conditions)
             bound = tuple(variable for variable in bound if variable in used)
             names = _named([*defined.variables, *bound], {})
@@ -32,7 +42,6 @@ def dependences(definitions: Iterable[f.Defined]) -> Iterator[Dependence]:
                 line += " where " if bound else " if "
                 line += " & ".join(_text(condition, names) for condition in conditions)
             lines[Dependence(name, read.relation.name, line)] = None
-        head = _atom(name, defined.variables, _named(defined.variables, {}))
         yield from lines or [Dependence(name, None, f"{head} reads no uncertain atom")]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from cprbn.errors import Place
@@ -81,16 +82,29 @@ class Coin:
     atom: Atom
 
 
+class _Nested:
+    """Keeps its hash, as formulas are keys at every level of their nesting."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
 @dataclass(frozen=True)
-class Not:
+class Not(_Nested):
     operand: "Formula"  # 1 less this
+    __hash__ = _Nested.__hash__
 
 
 @dataclass(frozen=True)
-class Wif:
+class Wif(_Nested):
     condition: "Formula"
     then: "Formula"
     otherwise: "Formula"
+    __hash__ = _Nested.__hash__
 
 
 @dataclass(frozen=True)
@@ -108,10 +122,11 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Combine:
+class Combine(_Nested):
     function: Function
     parts: tuple[Part, ...]
     most: int = 1  # the most elements that one part can have
+    __hash__ = _Nested.__hash__
 
 
 Formula: TypeAlias = (
@@ -146,6 +161,22 @@ def all_of(conditions: Iterable[Formula]) -> Formula:
 
 def exists(bound: tuple[Var, ...], condition: Formula) -> Formula:
     return Combine(MAX, (Part(TRUE, bound, condition),))
+
+
+def subformulas(formula: Formula) -> list[Formula]:
+    """Those just below it, among them a macro's formula, but no guards."""
+    match formula:
+        case Use(macro):
+            return [macro.formula]
+        case Not(operand):
+            return [operand]
+        case Wif(condition, then, otherwise):
+            return [condition, then, otherwise]
+        case Applied(_, operands):
+            return list(operands)
+        case Combine(_, parts):
+            return [part.formula for part in parts]
+    return []
 
 
 def map_operands(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:

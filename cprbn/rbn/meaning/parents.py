@@ -13,10 +13,12 @@ from cprbn.rbn.meaning.formulas import (
     Formula,
     Not,
     Read,
+    Relation,
     Use,
     Wif,
     operands_of,
     renamed,
+    subformulas,
 )
 from cprbn.rbn.meaning.traits import traits
 
@@ -29,21 +31,43 @@ class Parent(NamedTuple):
     conditions: tuple[Formula, ...] = ()
 
 
+@lru_cache(maxsize=1 << 14)
+def relations_read(formula: Formula) -> tuple[Relation, ...]:
+    if isinstance(formula, Read):
+        return (formula.relation,)
+    return tuple(dict.fromkeys(r for inner in subformulas(formula) for r in relations_read(inner)))
+
+
 @lru_cache(maxsize=1 << 12)
-def parents(formula: Formula, by_factors: bool) -> tuple[Parent, ...]:
-    """A branch of WIF that the input rules out is not read.
+def parents(
+    formula: Formula, by_factors: bool, among: frozenset[Relation], most: int | None = None
+) -> tuple[Parent, ...]:
+    """Those `among` some relations. A branch of WIF that the input rules out is not read.
 
-    With `by_factors`, neither is a product that has such a factor of 0.
+    With `by_factors`, neither is a product that has such a factor of 0. Layers of macros can have
+    exponentially many, so all but the first `most` can be left out.
     """
-    return () if traits(formula).certain else tuple(dict.fromkeys(_parents(formula, by_factors)))
+    if among.isdisjoint(relations_read(formula)):
+        return ()
+    found: dict[Parent, None] = {}
+    for parent in _parents(formula, by_factors, among, most):
+        found[parent] = None
+        if len(found) == most:
+            break
+    return tuple(found)
 
 
-def _parents(formula: Formula, by_factors: bool) -> Iterator[Parent]:
+def _parents(
+    formula: Formula, by_factors: bool, among: frozenset[Relation], most: int | None
+) -> Iterator[Parent]:
+    def of(inner: Formula) -> tuple[Parent, ...]:
+        return parents(inner, by_factors, among, most)
+
     def under(inner: Formula, bound: tuple[Var, ...], guards: Iterable[Formula]) -> list[Parent]:
         given = tuple(part for guard in guards for part in conjuncts(guard))
         return [
             Parent(read, bound + variables, tuple(dict.fromkeys(given + conditions)))
-            for read, variables, conditions in parents(inner, by_factors)
+            for read, variables, conditions in of(inner)
         ]
 
     match formula:
@@ -51,19 +75,19 @@ def _parents(formula: Formula, by_factors: bool) -> Iterator[Parent]:
             yield Parent(formula)
         case Use(macro, arguments):
             values = dict(zip(macro.variables, arguments))
-            for read, variables, conditions in parents(macro.formula, by_factors):
+            for read, variables, conditions in of(macro.formula):
                 moved = renamed(read, values)
                 assert isinstance(moved, Read)
                 yield Parent(moved, variables, tuple(renamed(c, values) for c in conditions))
         case Not(operand):
-            yield from parents(operand, by_factors)
+            yield from of(operand)
         case Wif(condition, then, otherwise):
-            yield from parents(condition, by_factors)
+            yield from of(condition)
             yield from under(then, (), _nonzero(condition))
             yield from under(otherwise, (), _nonzero(Not(condition)))
         case Applied(_, operands):
             for operand in operands:
-                yield from parents(operand, by_factors)
+                yield from of(operand)
         case Combine(_, parts):
             factors = operands_of(formula, PRODUCT) if by_factors else None
             rigid = [factor for factor in factors or () if traits(factor).rigid]

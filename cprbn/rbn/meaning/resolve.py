@@ -1,6 +1,7 @@
 """Look up every name in a network's formulas."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from itertools import count
 from math import isfinite
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from cprbn.rbn.read.objects import object_named
 from cprbn.rbn.read.syntax import Word
 
 _STAND_IN = 0.5  # for a parameter that has no value, while the model is only checked
+_NEARLY_ONE = 1 - 1e-9
 
 
 class Network(NamedTuple):
@@ -50,6 +52,7 @@ def resolve(written: Written, values: Mapping[str, float], functions: Functions)
 class _Resolver:
     def __init__(self, written: Written, values: Mapping[str, float], own: Functions) -> None:
         self.vocabulary = vocabulary_of(written)
+        self._typed = self.vocabulary.partial()
         self.parameters: dict[str, Word] = {}
         self._values, self._own, self._numbers = values, own, count()
         self._macros: dict[str, f.Macro | None] = {}  # None while it is being resolved
@@ -124,6 +127,13 @@ class _Resolver:
         relation = self.vocabulary.relation(atom)
         arguments = tuple(self._argument(word, scope) for word in atom.arguments)
         if relation.values and not (scope.constraining and isinstance(relation, Input)):
+            if isinstance(relation, Input) and not relation.is_numbered:
+                name, listed_values = relation.name, ", ".join(relation.values[:5])
+                raise InputError(
+                    f"{name} is used as a number, but the data gives it names: {listed_values}",
+                    atom.name.place,
+                    f"Compare it with =, or number them, as in  values {name} = {{a, b}};",
+                )
             tests = self._tests(atom, scope).values()
             terms = (f.inline(PRODUCT, [f.Number(k), test]) for k, test in enumerate(tests))
             return f.inline(SUM, terms)
@@ -197,7 +207,10 @@ class _Resolver:
                 )
             elements = [f.Wif(f.all_of(loose), element, neutral) for element in elements]
         guard = f.all_of(guard for guard in guards if traits(guard).rigid)
-        parts = tuple(within_types(f.Part(e, tuple(bound.values()), guard)) for e in elements)
+        parts = tuple(
+            within_types(f.Part(element, tuple(bound.values()), guard), self._typed)
+            for element in elements
+        )
         arguments = [self._setting(word) for word in given.arguments]
         most = min(len(self.vocabulary.objects) ** len(bound), 2**100)
         return combined(given.function, arguments, parts, most, self._own)
@@ -208,7 +221,7 @@ class _Resolver:
         return number_in(word, "an argument of a combination function")
 
 
-def _constant(word: Word) -> f.Number:
+def _constant(word: Word) -> f.Formula:
     if word.text.lower() in ("true", "false"):
         return f.Number(float(word.text.lower() == "true"))
     if word.quoted or word.text[0] not in ".0123456789":
@@ -216,7 +229,10 @@ def _constant(word: Word) -> f.Number:
             f"An atom has parentheses, as in {word.text}(), and a parameter starts with # or $."
         )
         raise InputError(f"{word.text} is not a formula", word.place, advice)
-    return f.Number(number_in(word, "this"))
+    value = number_in(word, "this")
+    if _NEARLY_ONE < value <= 1 and (rest := 1 - Decimal(word.text)) > 0:
+        return f.Not(f.Number(float(rest)))  # a double would lose the digits of its complement
+    return f.Number(value)
 
 
 def _operation(given: syntax.Operation, operands: list[f.Formula]) -> f.Formula:
@@ -247,4 +263,6 @@ def _negated(formula: f.Formula) -> f.Formula | None:
     match f.operands_of(formula, PRODUCT):
         case (f.Number(-1.0, None), inner):
             return inner
+    if isinstance(formula, f.Number) and not formula.parameter and formula.value < 0:
+        return f.Number(-formula.value)
     return None

@@ -12,6 +12,7 @@ from cprbn.rbn.meaning.formulas import (
     Given,
     Not,
     Part,
+    Relation,
     Same,
     Use,
     all_of,
@@ -20,8 +21,10 @@ from cprbn.rbn.meaning.formulas import (
     inline,
     operands_of,
 )
-from cprbn.rbn.meaning.parents import Parent, conjuncts, parents
+from cprbn.rbn.meaning.parents import Parent, conjuncts, parents, relations_read
 from cprbn.rbn.read.data import ORDER, Input
+
+_ENOUGH_FOR_TYPES = 20
 
 
 def head_types(defined: Defined) -> list[Formula]:
@@ -29,10 +32,17 @@ def head_types(defined: Defined) -> list[Formula]:
     return [Given(sort, (variable,)) for sort, variable in pairs if sort]
 
 
-def within_types(part: Part) -> Part:
-    """A bound variable skips the objects for which its element would read no existing atom."""
+def within_types(part: Part, partial: frozenset[Relation]) -> Part:
+    """A bound variable skips the objects for which its element would read no existing atom.
+
+    Only the `partial` relations lack atoms. The others' types just make for plainer rules.
+    """
     guards = conjuncts(part.guard)
-    found = parents(part.formula, False) if part.variables else ()
+    found: list[Parent] = []
+    if part.variables:
+        others = frozenset(relations_read(part.formula)) - partial
+        found += parents(part.formula, False, partial)
+        found += filter(_is_always, parents(part.formula, False, others, _ENOUGH_FOR_TYPES))
     for parent in sorted(found, key=lambda parent: len(parent.conditions)):
         for typed in doubts(parent, guards):
             if typed.arguments[0] in part.variables and not is_implied(typed, guards):

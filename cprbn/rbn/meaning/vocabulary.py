@@ -37,6 +37,14 @@ class Vocabulary(NamedTuple):
         check_arity(atom, found.arity if isinstance(found, Input) else len(found.types))
         return found
 
+    def partial(self) -> frozenset[Relation]:
+        """The relations that lack an atom for some tuple of objects."""
+        return frozenset(
+            relation
+            for relation in self.relations.values()
+            if any(sort and len(sort.columns[0]) < len(self.objects) for sort in relation.types)
+        )
+
     def sort(self, word: Word | None) -> Input | None:
         """None for every object."""
         if word is None:
@@ -107,10 +115,11 @@ def _built_in(name: str, objects: Objects, place: Place) -> Input:
     if _BUILT_IN[name] == 2 and len(objects) > COMPUTED_VALUES:
         raise LimitError(f"{name} works on at most {COMPUTED_VALUES:,} objects", place)
     if name == "less":
-        return Input(name, 2, ORDER, {}, place)
+        return Input(name, 2, ORDER, {}, place, ascends=True)
     rows: list[Row] = list(pairwise(objects)) if name == "pred" else []
     if name != "pred" and objects:
         end = 0 if name == "zero" else -1
         piece = objects.pieces[end]
         rows = [(piece[end] if isinstance(piece, range) else piece,)]
-    return Input(name, _BUILT_IN[name], BOOLEAN, dict.fromkeys(rows, 1.0), place)
+    listed = dict.fromkeys(rows, 1.0)
+    return Input(name, _BUILT_IN[name], BOOLEAN, listed, place, ascends=name == "pred")

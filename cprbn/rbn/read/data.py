@@ -1,5 +1,6 @@
 """What a file says about a domain: its objects, its input relations and what was observed."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from cprbn.rbn.read.syntax import Literal, Word
 Row = tuple[Object, ...]
 BOOLEAN, NUMERIC, CATEGORICAL = "Boolean", "numeric", "categorical"
 ORDER = "order"  # the built-in `less`, which has no rows
+_NUMBER = re.compile(r"[-+]?([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,8 @@ class Input:
     spans: tuple[range, ...] = ()  # more members of a Boolean relation of one argument
     default: float | None = 0.0  # of a numeric relation
     values: tuple[str, ...] = ()  # of a categorical one
+    is_numbered: bool = True  # the order of those values was declared
+    ascends: bool = False  # the built-in `less` or `pred`
 
     @cached_property
     def columns(self) -> list[Objects]:
@@ -56,13 +60,17 @@ class Data(NamedTuple):
     queries: Sequence[Literal] = ()
 
 
+def is_number(word: Word) -> bool:
+    return _NUMBER.fullmatch(word.text) is not None
+
+
 def number_in(word: Word, purpose: str) -> float:
-    try:
-        value = float(word.text)
-    except ValueError:
-        value = float("nan")
-    if not isfinite(value):
+    match = _NUMBER.fullmatch(word.text)
+    if not match:
         raise InputError(f"{purpose} must be a number, not {word.text}", word.place)
+    value = float(word.text)
+    if not isfinite(value) or (not value and match[1].strip("0.")):
+        raise InputError(f"{word.text:.40} is outside the range of a double", word.place)
     return value
 
 

@@ -32,6 +32,11 @@ def declared_objects(statements: Statements) -> list[Object | range]:
     ]
 
 
+def declared_values(statements: Statements) -> dict[str, tuple[str, ...]]:
+    declarations = statements.declarations
+    return {n.text: _values(n, members) for kind, n, members in declarations if kind == "values"}
+
+
 def declared_data(statements: Statements, objects: Objects, arities: Mapping[str, int]) -> Data:
     """`arities` says how the model uses each name."""
     values: dict[str, Signature] = {}

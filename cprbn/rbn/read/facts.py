@@ -1,33 +1,56 @@
-"""Prolog facts as a domain: each constant is an object, and each predicate an input relation.
+"""Facts as a domain: each constant is an object, and each predicate an input relation.
 
 A fact with one argument more than the model gives its relation ends with the value. A fact about a
 relation that has a formula is an observation.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
 from cprbn.errors import InputError, Place
 from cprbn.program.rules import Observation, Program, Query, Rule
-from cprbn.program.terms import Real, Term, Var, arguments, is_compound, predicate
+from cprbn.program.terms import Predicate, Real, Term, Var, arguments, is_compound, predicate
 from cprbn.program.writer import show
-from cprbn.rbn.read.data import BOOLEAN, CATEGORICAL, NUMERIC, Data, Input, Row, add_row, number_in
+from cprbn.rbn.read.data import (
+    BOOLEAN,
+    CATEGORICAL,
+    NUMERIC,
+    Data,
+    Input,
+    Row,
+    add_row,
+    is_number,
+    number_in,
+    truth_in,
+    unknown,
+)
 from cprbn.rbn.read.objects import Object, object_named
 from cprbn.rbn.read.syntax import Atom, Literal, Word
 
 
-def data_in(program: Program, arities: Mapping[str, int], defined: Collection[str]) -> Data:
-    """`arities` says how the model uses each name."""
+class Usage(NamedTuple):
+    """What a model says about the names that its data may use."""
 
+    arities: Mapping[str, int]
+    defined: Collection[str]  # these have formulas
+    values: Mapping[str, tuple[str, ...]]
+
+    def literal(self, name: Word, words: tuple[Word, ...], holds: bool = True) -> Literal:
+        valued = len(words) == self.arities.get(name.text, len(words)) + 1
+        return Literal(
+            Atom(name, words[: len(words) - valued]), words[-1] if valued else None, holds
+        )
+
+
+def data_in(program: Program, usage: Usage) -> Data:
     def literal(goal: Term, place: Place | None, holds: bool = True) -> Literal:
         assert place
         if is_compound(goal, "\\+", 1) and isinstance(goal, tuple):
             return literal(goal[1], place, not holds)
         if not isinstance(goal, str | tuple):
             raise InputError(f"{show(goal)} is not an atom", place)
-        name, words = predicate(goal)[0], tuple(_word(term, place) for term in arguments(goal))
-        valued = len(words) == arities.get(name, len(words)) + 1
-        atom = Atom(Word(name, place), words[: len(words) - valued])
-        return Literal(atom, words[-1] if valued else None, holds)
+        words = tuple(_word(term, place) for term in arguments(goal))
+        return usage.literal(Word(predicate(goal)[0], place), words, holds)
 
     clauses: list[Rule | Observation | Query] = [
         *program.rules,
@@ -40,27 +63,31 @@ def data_in(program: Program, arities: Mapping[str, int], defined: Collection[st
                 "the data of a relational Bayesian network is plain facts", clause.place
             )
     facts = [literal(rule.heads[0], rule.place) for rule in program.rules]
-    observed = [fact for fact in facts if fact.atom.name.text in defined]
-    observed += [literal(seen.goal, seen.place, seen.value == "true") for seen in program.evidence]
+    data = data_of(facts, sorted(program.declared), usage)
+    observed = [literal(seen.goal, seen.place, seen.value == "true") for seen in program.evidence]
+    queries = [literal(query.goal, query.place) for query in program.queries]
+    return data._replace(observed=[*data.observed, *observed], queries=queries)
+
+
+def data_of(facts: list[Literal], declared: Iterable[Predicate], usage: Usage) -> Data:
+    """The `declared` relations exist even if they have no facts."""
+    observed = [fact for fact in facts if fact.atom.name.text in usage.defined]
     by_name: dict[str, list[Literal]] = {}
     objects: list[Object] = []
     for fact in facts:
         name = fact.atom.name.text
-        if name not in defined:
+        # A relation of one argument that no formula reads can still be a type.
+        if name not in usage.defined and (name in usage.arities or len(fact.atom.arguments) == 1):
             by_name.setdefault(name, []).append(fact)
-            objects += _row(fact) if name in arities or len(fact.atom.arguments) == 1 else ()
-    inputs = [_input(name, some) for name, some in by_name.items() if name in arities]
-    inputs += [
-        _input(name, some)  # a type that only a head names
-        for name, some in by_name.items()
-        if name not in arities and all(len(fact.atom.arguments) == 1 for fact in some)
-    ]
-    inputs += [
-        Input(name, arity, BOOLEAN, {}, None)
-        for name, arity in sorted(program.declared)
-        if name not in by_name and name not in defined
-    ]
-    return Data(objects, inputs, (), observed, [literal(q.goal, q.place) for q in program.queries])
+            objects += _row(fact)
+    inputs = [_input(name, some, usage.values.get(name, ())) for name, some in by_name.items()]
+    for name, arity in declared:
+        if name not in by_name and name not in usage.defined:
+            values = usage.values.get(name, ())
+            valued = usage.arities.get(name) == arity - 1
+            kind = CATEGORICAL if values else NUMERIC if valued else BOOLEAN
+            inputs.append(Input(name, arity - valued, kind, {}, None, values=values))
+    return Data(objects, inputs, (), observed)
 
 
 def _word(term: Term, place: Place) -> Word:
@@ -72,7 +99,7 @@ def _word(term: Term, place: Place) -> Word:
 
 
 def _row(fact: Literal) -> Row:
-    for word in fact.atom.arguments:
+    for word in (*fact.atom.arguments, *filter(None, [fact.value])):
         if word.text == "_" and not word.quoted:
             raise InputError(
                 "a fact cannot have a variable", word.place, "A name with a capital needs quotes."
@@ -80,18 +107,31 @@ def _row(fact: Literal) -> Row:
     return tuple(object_named(word.text) for word in fact.atom.arguments)
 
 
-def _input(name: str, facts: list[Literal]) -> Input:
-    first = facts[0]
-    arity, place = len(first.atom.arguments), first.atom.name.place
-    kind = BOOLEAN if first.value is None else CATEGORICAL if first.value.quoted else NUMERIC
+def _kind(given: list[Word]) -> str:
+    if all(truth_in(word) is not None for word in given):
+        return BOOLEAN
+    return NUMERIC if any(map(is_number, given)) else CATEGORICAL
+
+
+def _input(name: str, facts: list[Literal], declared: tuple[str, ...]) -> Input:
+    arity, place = len(facts[0].atom.arguments), facts[0].atom.name.place
+    kind = CATEGORICAL if declared else _kind([fact.value for fact in facts if fact.value])
     rows: dict[Row, float | str] = {}
     for fact in facts:
         at, given = fact.atom.name.place, fact.value
-        if len(fact.atom.arguments) != arity or (given is None) != (kind == BOOLEAN):
+        value: float | str
+        if len(fact.atom.arguments) != arity:
             raise InputError(f"the facts about {name} differ in their number of arguments", at)
-        value: float | str = given.text if given else 1.0
-        if given and kind == NUMERIC:
-            value = number_in(given, f"a value of {name}")
+        if kind == BOOLEAN:
+            value = float(given is None or bool(truth_in(given)))
+        elif given is None:
+            raise InputError(f"this fact about {name} needs a value as its last argument", at)
+        elif declared and given.text not in declared:
+            raise unknown(f"{given.text} is not a value of {name}", given, declared)
+        else:
+            value = number_in(given, f"a value of {name}") if kind == NUMERIC else given.text
         add_row(rows, _row(fact), value, name, at)
-    values = tuple(dict.fromkeys(value for value in rows.values() if isinstance(value, str)))
-    return Input(name, arity, kind, rows, place, values=values)
+    if kind == BOOLEAN:
+        rows = {row: value for row, value in rows.items() if value}
+    values = declared or tuple(dict.fromkeys(v for v in rows.values() if isinstance(v, str)))
+    return Input(name, arity, kind, rows, place, values=values, is_numbered=bool(declared))

@@ -1,6 +1,6 @@
 """A model and its data files, read and put together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from cprbn.cplogic.reader import SUFFIXES, read_program
 from cprbn.errors import InputError, Source
 from cprbn.files import read_source
 from cprbn.rbn.read.data import Data, Input, Signature, add_row
-from cprbn.rbn.read.declarations import declared_data, declared_objects
-from cprbn.rbn.read.facts import data_in
+from cprbn.rbn.read.declarations import declared_data, declared_objects, declared_values
+from cprbn.rbn.read.facts import Usage, data_in
 from cprbn.rbn.read.objects import Objects
 from cprbn.rbn.read.parser import parse_model
 from cprbn.rbn.read.rdef import read_rdef
@@ -24,6 +24,7 @@ from cprbn.rbn.read.syntax import (
     Operation,
     Statements,
 )
+from cprbn.rbn.read.table import read_table
 
 
 class Written(NamedTuple):
@@ -39,20 +40,35 @@ class Written(NamedTuple):
 
 def read_network(model: Source, data: Sequence[Path]) -> Written:
     statements = parse_model(model)
-    return together(statements, [read_data(path, statements) for path in data])
-
-
-def read_data(path: Path, statements: Statements) -> Data:
-    """Of an .rdef with several domains or cases, the first, as in Primula."""
     defined = {d.name.text for d in statements.definitions if not d.is_macro}
+    usage = Usage(_arities(statements), defined, declared_values(statements))
+    if not data:
+        _check_has_domain(statements)
+    return together(statements, [read_data(path, usage) for path in data])
+
+
+def _check_has_domain(statements: Statements) -> None:
+    relational = [d for d in statements.definitions if d.variables and not d.is_macro]
+    if relational and not any(kind == "domain" for kind, _, _ in statements.declarations):
+        raise InputError(
+            f"{relational[0].name.text} takes objects, but there is no domain",
+            relational[0].place,
+            "Give a data file, or declare one, as in  domain person = {ann, bob};",
+        )
+
+
+def read_data(path: Path, usage: Usage) -> Data:
+    """Of an .rdef with several domains or cases, the first, as in Primula."""
     if path.suffix.lower() == ".rdef":
-        return with_formulas(read_rdef(path)[0][0], defined)
+        return with_formulas(read_rdef(path)[0][0], usage.defined)
+    if path.suffix.lower() == ".csv":
+        return read_table(path, usage)
     if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path}: a network's data file must end in .rdef, .pl or .cpl")
-    return data_in(read_program([(read_source(path), path)]), _arities(statements), defined)
+        raise InputError(f"{path}: a network's data file must end in .rdef, .csv, .pl or .cpl")
+    return data_in(read_program([(read_source(path), path)]), usage)
 
 
-def with_formulas(data: Data, defined: set[str]) -> Data:
+def with_formulas(data: Data, defined: Collection[str]) -> Data:
     """An .rdef may serve several models, so what it observes of other relations is left out."""
     return data._replace(observed=[o for o in data.observed if o.atom.name.text in defined])
 
@@ -69,7 +85,11 @@ def together(statements: Statements, data: Sequence[Data]) -> Written:
         if earlier.values != signature.values:
             name = signature.name
             raise InputError(f"{name.text} is declared twice, with other values", name.place)
-        signatures[signature.name.text] = signature
+        if signature.name.text not in inputs or signature.types is not None:
+            signatures[signature.name.text] = signature
+        elif signature.values != inputs[signature.name.text].values:
+            name = signature.name
+            raise InputError(f"the data gives {name.text} other values than these", name.place)
     evidence = (*statements.evidence, *(seen for some in data for seen in some.observed))
     queries = (*statements.queries, *(query for some in data for query in some.queries))
     return Written(statements.definitions, objects, inputs, signatures, evidence, queries)

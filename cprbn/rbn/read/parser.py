@@ -1,9 +1,12 @@
 """Parse the text of a network, or of one literal, by grammar.lark."""
 
+import os
 import re
+import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
@@ -51,7 +54,21 @@ def parse_literal(source: Source) -> Literal:
 @cache
 def _parser() -> Lark:
     options = {"parser": "lalr", "start": ["model", "literal"], "transformer": _Syntax()}
-    return Lark.open("grammar.lark", rel_to=__file__, **options)
+    return Lark.open("grammar.lark", rel_to=__file__, cache=_cache_file(), **options)
+
+
+def _cache_file() -> str | bool:
+    """Where lark may keep its tables, if the user has a folder that nobody else can write to."""
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "cprbn")
+        if not folder.is_absolute():
+            return False
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        status = folder.lstat()
+        is_private = status.st_uid == os.getuid() and not status.st_mode & 0o077
+    except (OSError, RuntimeError):  # there is no home, or it is read-only
+        return False
+    return is_private and str(folder / f"rbn-parser-{sys.implementation.cache_tag}")
 
 
 def _parse(source: Source, start: str) -> Any:
@@ -72,11 +89,17 @@ def _syntax_error(source: Source, error: Any) -> InputError:
     if match and "\udc80" <= match[0] <= "\udcff":
         return InputError("this byte is not UTF-8", Place(source, start, start + 1))
     accepted = error.interactive_parser.accepts()
+    if accepted & {"SEMICOLON", "RBRACE", "RPAR", "_THEN", "_ELSE", "_WITH"}:
+        accepted -= {"EQUAL", "LPAR", "LBRACE"}  # these would only go on with the formula
     wanted = [text for name, text in _WANTED.items() if name in accepted]
     expected = "a formula" if "_WIF" in accepted else " or ".join(wanted[:3]) or "something else"
     advice = ""
     if found == '"[["':
         advice = "Primula prints constraints in brackets, but cannot read them back. Write (a | b)."
+    elif found in ('"<"', '">"'):
+        advice = "Objects are compared with less(x,y), and numbers not at all."
+    elif re.search(r"[#$][\w-]+-[0-9]+$", source.text[max(0, start - 100) : start]):
+        advice = "A hyphen belongs to a name. To subtract, put spaces around it."
     place = Place(source, start, match.end() if match else start)
     return InputError(f"syntax error: expected {expected}, but found {found}", place, advice)
 

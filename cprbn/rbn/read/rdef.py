@@ -165,6 +165,15 @@ class _Domain:
             relation.word("default", "?"),
         )
         default = number_in(given, "a default") if kind == NUMERIC and given.text != "?" else None
+        if default is None and (kind == NUMERIC or (kind == BOOLEAN and truth_in(given))):
+            if len(rows) == prod(len(self._members(sort)) for sort in _types(relation)):
+                default = 0.0  # for tuples outside its types
+            elif kind == BOOLEAN:
+                raise InputError(
+                    f'Primula does not honour default="true", so {name} must list every tuple',
+                    relation.place,
+                    'Write default="false", and list the true tuples.',
+                )
         if kind == BOOLEAN:
             rows = {row: value for row, value in rows.items() if value}
         arity = len(_types(relation))

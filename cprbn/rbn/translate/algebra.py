@@ -19,14 +19,15 @@ from cprbn.rbn.meaning.formulas import (
 from cprbn.rbn.meaning.traits import traits
 
 EMPTY = {SUM: FALSE, MEAN: FALSE, NOISY_OR: FALSE, MAX: FALSE, PRODUCT: TRUE, MIN: TRUE}
+_LARGEST_DIVISOR = 10_000
 
 
 def negation(formula: Formula) -> Formula:
     match formula:
         case Not(inner):
             return inner
-        case Number(value, None) if (rest := float(1 - _exact(value))) != 1 or not value:
-            if 1 - _exact(rest) == _exact(value):  # else the complement would lose digits
+        case Number(value, None) if (rest := float(1 - exact(value))) != 1 or not value:
+            if 1 - exact(rest) == exact(value):  # else the complement would lose digits
                 return Number(rest)
     return Not(formula)
 
@@ -70,8 +71,10 @@ def conditions_of(formula: Formula) -> list[Formula]:
     return [found for part in parts for found in conditions_of(part)]
 
 
-def _exact(value: float) -> Fraction:
-    return Fraction(repr(value))
+def exact(value: float) -> Fraction:
+    """The decimal that was written, or the quotient, as for 1/3."""
+    simple = Fraction(value).limit_denominator(_LARGEST_DIVISOR)
+    return simple if float(simple) == value else Fraction(repr(value))
 
 
 def _listed(function: Function, operands: Sequence[Formula]) -> Formula:
@@ -83,11 +86,11 @@ def _listed(function: Function, operands: Sequence[Formula]) -> Formula:
 def _with_constants_joined(function: Function, operands: Sequence[Formula]) -> list[Formula]:
     flat = [inner for operand in operands for inner in operands_of(operand, function) or [operand]]
     constants = [x for x in flat if isinstance(x, Number) and not x.parameter]
-    values = [_exact(constant.value) for constant in constants]
+    values = [exact(constant.value) for constant in constants]
     joined = Fraction(sum(values) if function == SUM else prod(values))
     if joined and not 1e-300 < abs(joined) < 1e300:
         return flat
-    others = [operand for operand in flat if operand not in constants]
+    others = [x for x in flat if not isinstance(x, Number) or x.parameter]
     return others if joined == EMPTY[function].value else [Number(float(joined)), *others]
 
 

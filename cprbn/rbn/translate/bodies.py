@@ -35,7 +35,8 @@ class Context(NamedTuple):
 
     @property
     def is_impossible(self) -> bool:
-        return any(c == f.FALSE or f.Not(c) in self.conditions for c in self.conditions)
+        known = set(self.conditions)
+        return f.FALSE in known or any(isinstance(c, f.Not) and c.operand in known for c in known)
 
 
 class Bodies:

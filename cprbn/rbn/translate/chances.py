@@ -6,6 +6,7 @@ conjunction, and a noisy-or a rule for each element. All else is left to `values
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from cprbn.errors import Place
 from cprbn.program.arithmetic import Dialect
@@ -22,6 +23,10 @@ from cprbn.rbn.translate.mixtures import as_choices
 from cprbn.rbn.translate.names import Names
 from cprbn.rbn.translate.simplify import simplified
 from cprbn.rbn.translate.values import Amounts, Values, arithmetic
+
+# Each use of a macro needs coins of its own, but all can share its value.
+_MOST_EXPANSIONS = 1_000
+_MOST_CONDITIONS = 6
 
 
 class Translator:
@@ -50,6 +55,8 @@ class Translator:
         found, amounts = traits(formula), Amounts()
         if found.unit and (chance := arithmetic(formula, amounts)) is not None:
             self._add([head], context, amounts, None if formula == f.TRUE else [chance], None)
+        elif found.unit and not found.boolean and _is_long(context):
+            self.cause(head, context.under(self._coin(context, formula)), f.TRUE)
         elif not self._by_coins(head, context, formula):
             amounts.clear()
             chance = self._values.spelled_out(formula, amounts)
@@ -67,6 +74,8 @@ class Translator:
         match formula:
             case f.Read() | f.Given() | f.Same() | f.Coin() | f.Not() | f.Use() if found.boolean:
                 self.cause(head, context.under(formula), f.TRUE)
+            case f.Use() if _expansions(formula) > _MOST_EXPANSIONS:
+                return False
             case f.Use():
                 self.cause(head, context, simplified(f.expanded(formula)))
             case f.Not(operand) if found.unit:
@@ -163,6 +172,19 @@ class Translator:
         body, annotations = self.bodies.body(context, amounts), tuple(chances or ())
         rule = Rule(tuple(heads), body, self._owner[1], annotations or None, known, role)
         self.rules.append(with_readable_variables(rule))
+
+
+@lru_cache(maxsize=1 << 14)
+def _expansions(formula: f.Formula) -> int:
+    """How many uses of macros it has once they are all written out."""
+    if traits(formula).boolean:
+        return 0
+    return isinstance(formula, f.Use) + sum(map(_expansions, f.subformulas(formula)))
+
+
+def _is_long(context: Context) -> bool:
+    """Whether a helper should start afresh, so that a chain of WIFs has rules of linear size."""
+    return sum(not traits(c).rigid for c in context.conditions) > _MOST_CONDITIONS
 
 
 def _takes_coins(function: Function, formula: f.Combine) -> bool:

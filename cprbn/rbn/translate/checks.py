@@ -3,7 +3,7 @@
 Both are questions about the parent formulas, which are translated and ground like any other.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,7 +12,8 @@ from cprbn.graphs import components, shortest_path
 from cprbn.program.rules import Program, Query
 from cprbn.program.terms import Atom, Compound, arguments, predicate
 from cprbn.rbn.meaning import formulas as f
-from cprbn.rbn.meaning.parents import Parent, parents
+from cprbn.rbn.meaning.descent import descends
+from cprbn.rbn.meaning.parents import Parent, parents, relations_read
 from cprbn.rbn.meaning.resolve import Network
 from cprbn.rbn.meaning.sorts import doubts, head_types
 from cprbn.rbn.translate.bodies import Context
@@ -36,19 +37,30 @@ class _Link(NamedTuple):
         return (self.relation, values[:split]), (self.read.relation, values[split:])
 
 
-def check_on_domain(network: Network, true_instances: Callable[[Program], Iterable[Atom]]) -> None:
-    read = {
-        d.relation: [parent for formula in d.formulas for parent in parents(formula, True)]
-        for d in network.definitions
-    }
-    groups = components(read, lambda relation: [parent.read.relation for parent in read[relation]])
-    group_of = {relation: k for k, group in enumerate(groups) for relation in group}
-    cases: list[tuple[f.Defined, Parent, f.Given | None]] = []
+def _cases(network: Network) -> Iterator[tuple[f.Defined, Parent, f.Given | None]]:
+    """The parents that may lack a type, with that type, and those that may close a cycle."""
+
+    def among(defined: f.Defined, relations: frozenset[f.Relation]) -> list[Parent]:
+        return [p for formula in defined.formulas for p in parents(formula, True, relations)]
+
+    partial = network.vocabulary.partial()
     for defined in network.definitions:
-        for parent in read[defined.relation]:
-            cases += [(defined, parent, typed) for typed in doubts(parent, head_types(defined))]
-            if group_of[parent.read.relation] == group_of[defined.relation]:
-                cases.append((defined, parent, None))
+        for parent in among(defined, partial):
+            yield from ((defined, parent, typed) for typed in doubts(parent, head_types(defined)))
+    by_relation = {defined.relation: defined for defined in network.definitions}
+    read = {
+        relation: [other for formula in defined.formulas for other in relations_read(formula)]
+        for relation, defined in by_relation.items()
+    }
+    for group in components(read, read.__getitem__):
+        members = frozenset(group)
+        steps = [(by_relation[r], p) for r in group for p in among(by_relation[r], members)]
+        if steps and not descends(steps):
+            yield from ((defined, parent, None) for defined, parent in steps)
+
+
+def check_on_domain(network: Network, true_instances: Callable[[Program], Iterable[Atom]]) -> None:
+    cases = list(_cases(network))
     if not cases:
         return
     translation = Translation(network, cases[0][0].place)

@@ -1,12 +1,11 @@
 """A sum that is a convex combination, however it is written, as nested WIFs."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 
 from cprbn.program.formulas import MAX, NOISY_OR, PRODUCT, SUM
 from cprbn.rbn.meaning import formulas as f
 from cprbn.rbn.meaning.traits import traits
-from cprbn.rbn.translate.algebra import EMPTY, choice, negation, of_list, product
+from cprbn.rbn.translate.algebra import EMPTY, choice, exact, negation, of_list, product
 
 _MOST_SWITCHES = 4
 
@@ -88,7 +87,7 @@ def _by_weights(terms: Sequence[f.Formula]) -> f.Formula | None:
         first, *others = _factors(term)
         if not isinstance(first, f.Number) or first.parameter:
             return None
-        weighted.append((Fraction(repr(first.value)), product(others)))
+        weighted.append((exact(first.value), product(others)))
     left = 1 - sum(weight for weight, _ in weighted)
     if left < 0:
         return None
