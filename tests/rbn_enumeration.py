@@ -85,9 +85,25 @@ def exact(number):
     return Fraction(str(number))
 
 
+def factors(formula):
+    if formula[0] == "combine":
+        return formula[2] if formula[1] == "prod" and not formula[3] and not formula[4] else ()
+    return formula[1:] if formula[0] in ("*", "&") else ()
+
+
 class Evaluator:
-    def __init__(self, network):
-        self.network, self.exists = network, set(network.atoms())
+    """With `cutting`, a factor of 0 makes up for any fault in the others."""
+
+    def __init__(self, network, cutting=False):
+        self.network, self.exists, self.cutting = network, set(network.atoms()), cutting
+
+    def is_cut(self, formula, scope):
+        """Whether it is a product that the input makes 0."""
+        return any(
+            self.is_cut(factor, scope)
+            or (self.is_certain(factor) and self.value(factor, scope, None) == 0)
+            for factor in factors(formula)
+        )
 
     def tuples(self, formula, scope):
         """Each element of a combination, with the values of the variables."""
@@ -101,9 +117,11 @@ class Evaluator:
                     if own.isdisjoint(culprits):
                         yield element, inner
 
-    def reads(self, formula, scope):
+    def reads(self, formula, scope, cutting=False):
         """Each atom that is read, and the binders of its arguments that have the wrong type."""
         kind, network = formula[0], self.network
+        if cutting and self.is_cut(formula, scope):
+            return
         if kind in ("atom", "is") and formula[1] in network.relations:
             given = [scope.get(a, (a, None)) for a in formula[2]]
             types = network.relations[formula[1]].types
@@ -112,17 +130,17 @@ class Evaluator:
             ]
             yield (formula[1], tuple(o for o, _ in given)), wrong
         elif kind == "@":
-            yield from self.reads(*self.opened(formula, scope))
+            yield from self.reads(*self.opened(formula, scope), cutting)
         elif kind == "combine":
             for element, inner in self.tuples(formula, scope):
-                yield from self.reads(element, inner)
+                yield from self.reads(element, inner, cutting)
         elif kind == "wif" and self.is_certain(formula[1]):
             weight = self.value(formula[1], scope, None)
-            yield from self.reads(formula[2], scope) if weight != 0 else ()
-            yield from self.reads(formula[3], scope) if weight != 1 else ()
+            yield from self.reads(formula[2], scope, cutting) if weight != 0 else ()
+            yield from self.reads(formula[3], scope, cutting) if weight != 1 else ()
         elif kind not in ("number", "atom", "is", "="):
             for operand in formula[1:]:
-                yield from self.reads(operand, scope)
+                yield from self.reads(operand, scope, cutting)
 
     def is_certain(self, formula):
         if formula[0] == "@":
@@ -144,6 +162,8 @@ class Evaluator:
         def objects(arguments):
             return tuple(scope[a][0] if a in scope else a for a in arguments)
 
+        if self.cutting and not listing and self.is_cut(formula, scope):
+            return 0
         if kind == "number":
             return exact(formula[1])
         if kind == "=":
@@ -172,16 +192,19 @@ class Evaluator:
         if kind == "~":
             return 1 - of(formula[1])
         a, b = of(formula[1]), of(formula[2])
+        if self.cutting and kind in "*&" and 0 in (a, b):
+            return 0
         return {"+": a + b, "-": a - b, "*": a * b, "&": a * b, "|": max(a, b)}[kind]
 
 
-def structures(network):
+def structures(network, *, cutting=False):
     """Each possible world, and its probability."""
-    evaluator, scopes, parents = Evaluator(network), {}, {}
+    evaluator, scopes, parents = Evaluator(network, cutting), {}, {}
     for atom in network.atoms():
         relation = network.relations[atom[0]]
         scopes[atom] = {v: (o, None) for v, o in zip(relation.variables, atom[1])}
-        parents[atom] = {a for f in relation.formulas for a, _ in evaluator.reads(f, scopes[atom])}
+        read = (evaluator.reads(formula, scopes[atom], cutting) for formula in relation.formulas)
+        parents[atom] = {parent for some in read for parent, _ in some}
         if not parents[atom] <= evaluator.exists:
             raise Undefined("does not exist")
     worlds = [({}, 1)]
@@ -209,9 +232,10 @@ def label(atom, value=None):
     return f"{atom[0]}({','.join(map(str, atom[1]))})" + (f"={value}" if value else "")
 
 
-def marginals(network):
+def marginals(network, *, cutting=False):
     """Also the probability of the evidence. If that is 0, there are no marginals."""
-    worlds = [w for w in structures(network) if network.evidence.items() <= w[0].items()]
+    possible = structures(network, cutting=cutting)
+    worlds = [w for w in possible if network.evidence.items() <= w[0].items()]
     total = math.fsum(chance for _, chance in worlds)
     found = {}
     for atom in (network.queries or network.atoms()) if total else ():
@@ -235,7 +259,8 @@ def write_formula(formula):
         function = f"counts{COUNTS}" if function == "counts" else function
         listed, bound = ", ".join(map(write_formula, elements)), ", ".join(variables)
         if constraint and len(elements) % 2:
-            return f"(COMBINE {listed} WITH {function} FORALL {bound} WHERE {write_formula(constraint)})"
+            where = write_formula(constraint)
+            return f"(COMBINE {listed} WITH {function} FORALL {bound} WHERE {where})"
         return (
             f"{function}{{{listed} | {bound} : {write_formula(constraint) if constraint else ''}}}"
         )

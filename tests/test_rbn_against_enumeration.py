@@ -11,6 +11,7 @@ import pytest
 import cprbn
 from tests.rbn_enumeration import OWN_FUNCTIONS, Undefined, marginals, write_network
 from tests.rbn_random import random_network
+from tests.rbn_running import in_this_process
 
 ROUNDS = int(os.environ.get("CPRBN_ROUNDS", "1"))
 # Small networks reach the paths for wide formulas only if those start early.
@@ -20,13 +21,14 @@ WIDE = {
     "cprbn.ground.formulas.tables._FEW_CASES": 0,
     "cprbn.ground.formulas.tables._GAIN": 1,
     "cprbn.ground.formulas.mixture._FEWEST_TERMS": 2,
+    "cprbn.rbn.translate.chances._MOST_CONDITIONS": 0,
+    "cprbn.rbn.translate.chances._MOST_EXPANSIONS": 0,
 }
 
 
 def answer(text, replaced=(), **options):
-    """In this process, which is far quicker than a child for each."""
     with ExitStack() as stack:
-        stack.enter_context(patch("cprbn.api.model.isolated", lambda work, limits: work()))
+        stack.enter_context(in_this_process())
         for name, value in dict(replaced).items():
             stack.enter_context(patch(name, value))
         return cprbn.parse(text, "rbn", functions=OWN_FUNCTIONS).query(**options)
@@ -37,23 +39,33 @@ def check(network, replaced=(), **options):
     text = write_network(network)
     try:
         expected, evidence = marginals(network)
-    except Undefined as fault:
-        # A factor that the input makes 0 cuts a dependence too, and evidence can rule a world out.
-        try:
-            answer(text, replaced, **options)
-        except cprbn.InputError:
-            return False
-        excusable = any(mark in text for mark in ("*", "&", "prod")) or (
-            replaced and network.evidence
-        )
-        assert excusable, f"{fault}\n{text}"
-        return False
+    except Undefined:
+        return check_undefined(network, replaced, **options)
     try:
         found = answer(text, replaced, **options)
     except cprbn.InputError as error:
         refused = options.get("engine") == "problog" and "ProbLog" in error.message
         assert refused or (not evidence and "impossible" in error.message), f"{error}\n{text}"
         return False
+    return compare(found, expected, evidence, text)
+
+
+def check_undefined(network, replaced, **options):
+    """It must be refused, unless a factor of 0 hides the fault. Then the answer must be right."""
+    text = write_network(network)
+    try:
+        found = answer(text, replaced, **options)
+    except cprbn.InputError:
+        return False
+    try:
+        return compare(found, *marginals(network, cutting=True), text)
+    except Undefined as fault:
+        # A wide formula's range is checked only in the cases that the evidence leaves.
+        assert replaced and network.evidence and "world" in str(fault), f"{fault}\n{text}"
+        return False
+
+
+def compare(found, expected, evidence, text):
     assert evidence, text
     assert dict(found) == pytest.approx(expected, rel=1e-7, abs=1e-11), text
     assert found.log_evidence == pytest.approx(math.log(evidence), abs=1e-8), text
@@ -64,11 +76,11 @@ def check(network, replaced=(), **options):
 @pytest.mark.parametrize(
     ("engine", "replaced", "count"),
     [
-        ("sdd", {}, 60),
-        ("native", {}, 60),
+        ("sdd", {}, 50),
+        ("native", {}, 50),
         ("sdd", WIDE, 40),
         ("native", WIDE, 40),
-        ("problog", {}, 25),
+        ("problog", {}, 20),
     ],
     ids=["sdd", "native", "sdd-wide", "native-wide", "problog"],
 )

@@ -18,20 +18,29 @@ def read_table(path: Path, usage: Usage) -> Data:
     header = next(rows, None)
     if header is None:
         raise InputError(f"{path} has no header row")
-    arity = usage.arities.get(name)
-    if len(header) not in ((1,) if arity is None else (arity, arity + 1)):
-        use = "reads no relation of that name" if arity is None else f"gives it arity {arity}"
-        raise InputError(
-            f"{name} has {len(header)} column{'s' * (len(header) > 1)}, but the model {use}",
-            header[0].place,
-            "The file's name is the relation. Commas part its arguments and any value.",
-        )
+    _check_header(name, header, usage.arities.get(name))
     facts = []
     for row in rows:
         if len(row) != len(header) or not all(word.text for word in row):
             raise InputError("this row must have one value under each heading", row[0].place)
         facts.append(usage.literal(Word(name, row[0].place), row))
     return data_of(facts, [(name, len(header))], usage)
+
+
+def _check_header(name: str, header: tuple[Word, ...], arity: int | None) -> None:
+    place = header[0].place
+    if len(header) == 1 and not {";", "\t"}.isdisjoint(header[0].text):
+        raise InputError("the columns must be separated by commas", place)
+    if header[-1].text.lower() == "probability":  # as in a CP-theory's tables
+        advice = f"For a number that a formula reads as {name}(...), rename the column."
+        raise InputError("a network's input relations cannot be uncertain", place, advice)
+    if len(header) not in ((1,) if arity is None else (arity, arity + 1)):
+        use = "reads no relation of that name" if arity is None else f"gives it arity {arity}"
+        raise InputError(
+            f"{name} has {len(header)} column{'s' * (len(header) > 1)}, but the model {use}",
+            place,
+            "The file's name is the relation. Its columns are the arguments, and then any value.",
+        )
 
 
 def _rows(source: Source) -> Iterator[tuple[Word, ...]]:
