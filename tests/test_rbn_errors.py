@@ -74,6 +74,7 @@ def test_a_fault(marked, cause):
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
+        ("% nothing", {}, "has no statements"),
         ("a(x) = 0.5;", {}, "there is no domain"),
         ("a() = #p;", {"parameters": {"p": 2}}, "cannot be 2"),
         ("a() = #p;", {"parameters": {"p": 1, "q": 1}}, "no parameter q"),

@@ -101,6 +101,12 @@ def test_the_auxiliary_network_has_only_what_the_question_needs(suffix, tmp_path
     assert set(names.atoms) == {f"rain({day})" for day in (1, 2, 3, 4)}
 
 
+def test_a_picture_joins_the_values_of_a_categorical_atom(tmp_path):
+    text = "values c = {red, green}; c() = SOFTMAX 0, 1; a() = 0.5;"
+    cprbn.parse(text, "rbn").network(output=tmp_path / "network.dot")
+    assert (tmp_path / "network.dot").read_text("utf-8").count(" -> ") == 1
+
+
 @pytest.mark.parametrize(("mode", "is_used"), [(0o700, True), (0o777, False)])
 def test_the_parser_is_cached_only_in_a_private_folder(mode, is_used, tmp_path):
     folder = tmp_path / "cprbn"

@@ -29,13 +29,25 @@ Network = Sequence[Node]  # each node follows its parents
 
 
 def atoms_only(network: Network) -> Network:
-    """For a picture: each atom's parents are the nearest atoms behind it."""
+    """For a picture: each atom's parents are the nearest atoms behind it.
+
+    Atoms that share a choice, as the values of a categorical atom do, depend on each other too.
+    """
     atoms: list[Node] = []
     behind: list[tuple[int, ...]] = []  # for each node, the nearest atoms at or behind it
-    for node in network:
-        nearest = tuple({atom: None for parent in node.parents for atom in behind[parent]})
-        if node.kind is Kind.ATOM:
-            atoms.append(node._replace(parents=nearest))
-            nearest = (len(atoms) - 1,)
-        behind.append(nearest)
+    choices: list[set[int]] = []  # for each node, the choices that no atom screens from it
+    readers: dict[int, list[int]] = {}  # of each choice
+    for number, node in enumerate(network):
+        nearest = {atom: None for parent in node.parents for atom in behind[parent]}
+        own = {choice for parent in node.parents for choice in choices[parent]}
+        if node.kind is Kind.CHOICE:
+            own.add(number)
+        elif node.kind is Kind.ATOM:
+            for choice in sorted(own):
+                nearest |= dict.fromkeys(readers.setdefault(choice, []))
+                readers[choice].append(len(atoms))
+            atoms.append(node._replace(parents=tuple(nearest)))
+            nearest, own = {len(atoms) - 1: None}, set()
+        behind.append(tuple(nearest))
+        choices.append(own)
     return atoms

@@ -40,6 +40,8 @@ class Written(NamedTuple):
 
 def read_network(model: Source, data: Sequence[Path]) -> Written:
     statements = parse_model(model)
+    if not any(statements):
+        raise InputError(f"{model.name} has no statements")
     defined = {d.name.text for d in statements.definitions if not d.is_macro}
     usage = Usage(_arities(statements), defined, declared_values(statements))
     if not data:
