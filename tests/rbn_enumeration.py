@@ -96,6 +96,7 @@ class Evaluator:
 
     def __init__(self, network, cutting=False):
         self.network, self.exists, self.cutting = network, set(network.atoms()), cutting
+        self._known = {}
 
     def is_cut(self, formula, scope):
         """Whether it is a product that the input makes 0."""
@@ -107,6 +108,12 @@ class Evaluator:
 
     def tuples(self, formula, scope):
         """Each element of a combination, with the values of the variables."""
+        key = (id(formula), *scope.items())
+        if key not in self._known:
+            self._known[key] = formula, list(self._tuples(formula, scope))
+        return self._known[key][1]
+
+    def _tuples(self, formula, scope):
         _, _, elements, variables, constraint = formula
         for row in product(self.network.objects, repeat=len(variables)):
             inner = {**scope, **{v: (o, (id(formula), v)) for v, o in zip(variables, row)}}

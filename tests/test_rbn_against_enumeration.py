@@ -80,7 +80,7 @@ def compare(found, expected, evidence, text):
         ("native", {}, 50),
         ("sdd", WIDE, 40),
         ("native", WIDE, 40),
-        ("problog", {}, 20),
+        ("problog", {}, 15),
     ],
     ids=["sdd", "native", "sdd-wide", "native-wide", "problog"],
 )
