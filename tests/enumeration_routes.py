@@ -19,7 +19,8 @@ from cprbn.plan.causal import causal_order
 from cprbn.plan.jobs import SPLITS, Method
 from cprbn.plan.planner import make_plan
 from cprbn.plan.sweep import sweep
-from cprbn.tasks.marginals import marginals
+from cprbn.tasks.marginals import answer as solved
+from cprbn.tasks.prepare import prepare
 from cprbn.tasks.question import pose
 from cprbn.tasks.solve import run_plan
 from tests.enumeration_terms import write, write_case
@@ -127,9 +128,9 @@ def answer(case, route):
         if by_problog:
             stack.enter_context(_bounded(PROBLOG_CALLS))
         try:
-            return marginals(
-                pose(program, question), Method(route.engine, route.split), LIMITS, route.grounder
-            )
+            program = pose(program, question)
+            prepared = prepare(program, route.grounder)
+            return solved(program, prepared, Method(route.engine, route.split), LIMITS)
         except OverBudget:
             raise Declined from None
         except Error as error:

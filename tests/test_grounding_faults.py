@@ -6,7 +6,8 @@ from cprbn.cplogic.reader import read_program
 from cprbn.errors import InputError, Source
 from cprbn.limits import Limits, deep_terms
 from cprbn.plan.jobs import Method
-from cprbn.tasks.marginals import marginals
+from cprbn.tasks.marginals import answer
+from cprbn.tasks.prepare import prepare
 from cprbn.tasks.question import Question, pose
 
 pytestmark = pytest.mark.parametrize("grounder", ["auto", "problog"])
@@ -94,7 +95,7 @@ ANSWERS = {
 def answers(text, grounder):
     with deep_terms():
         program = pose(read_program([(Source("theory", text), None)]), Question())
-        return marginals(program, Method(), Limits(), grounder).marginals
+        return answer(program, prepare(program, grounder), Method(), Limits()).marginals
 
 
 @pytest.mark.parametrize("name", ANSWERS)

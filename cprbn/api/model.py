@@ -133,14 +133,21 @@ class Model:
         *queries: Queries,
         output: str | PathLike[str],
         form: str = "original",
+        relations: bool = False,
         **options: "Unpack[Options]",
     ) -> "NetworkNames":
-        """Write the question's Bayesian network to a .net, .bif, .dot or .svg file."""
-        from cprbn.tasks.network import export_network
+        """Write the question's Bayesian network to a .net, .bif, .dot or .svg file.
+
+        With `relations`, draw the graph of a relational Bayesian network's relations instead.
+        """
+        from cprbn.tasks.network import export_network, export_relations
 
         path = Path(output)
         check_form(form)
-        task = partial(export_network, suffix=network_suffix(path), form=form)
+        suffix = network_suffix(path, drawn=relations)
+        task = partial(
+            export_relations if relations else partial(export_network, form=form), suffix=suffix
+        )
         check_destination(path, self._reading.files())
         text, names = self._run(task, queries, options)
         write_whole(path, text)
@@ -157,7 +164,7 @@ def _method(engine: str, split: str, approximate: bool = False) -> Method:
     for name, value, options in (("engine", engine, ENGINES), ("split", split, SPLITS)):
         if value not in options:
             raise InputError(f"the {name} must be one of {', '.join(options)}, not {value!r}")
-    if split == "rank-one" and engine not in ("auto", "native"):
+    if split == "rank-one" and engine not in ("auto", "native", "lifted"):
         raise InputError(f"the {engine} engine cannot take the signed terms of a rank-one split")
     return Method(engine, split, approximate)
 

@@ -7,7 +7,7 @@ import click
 
 import cprbn
 from cprbn.cli.options import FORMAT, takes_question
-from cprbn.cli.output import _columns, _csv, _json, probability
+from cprbn.cli.output import as_columns, as_csv, as_json, probability
 from cprbn.cli.running import ask, emit
 from cprbn.tasks.findings import Explanation, Outcome
 
@@ -25,9 +25,9 @@ def explain(form: str, **question: Any) -> None:
     if not found:
         click.echo("note: there is no query, and no atom but plain facts", err=True)
     if form == "json":
-        emit(_json({"explanations": {atom: _fields(one) for atom, one in found.items()}}))
+        emit(as_json({"explanations": {atom: _fields(one) for atom, one in found.items()}}))
     elif form == "csv":
-        emit(_csv(_rows(found)))
+        emit(as_csv(_rows(found)))
     else:
         emit("\n".join(_text(atom, one) for atom, one in found.items()))
 
@@ -67,7 +67,7 @@ def _text(query: str, found: Explanation) -> str:
         for atom, happened, derivative, chance, source, event in found.outcomes
     ]
     header = ("outcome", "happened", "derivative", "chance", "source", "event")
-    lines = _columns([header, *rows]).splitlines() if rows else []
+    lines = as_columns([header, *rows]).splitlines() if rows else []
     lines += [f"{source}: {_WITHHELD}" for source in found.withheld]
     lines += [
         f"{atom}{f' by {source}' if source else ''}: {reason}"

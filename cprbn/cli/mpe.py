@@ -10,7 +10,7 @@ import click
 import cprbn
 from cprbn.cli.counterfactual import COUNTERFACTUAL
 from cprbn.cli.options import FORMAT, takes_question
-from cprbn.cli.output import _csv, _json, probability
+from cprbn.cli.output import as_csv, as_json, probability
 from cprbn.cli.running import ask, emit
 from cprbn.tasks.findings import MostProbable
 
@@ -29,12 +29,12 @@ def mpe(form: str, **question: Any) -> None:
 
 def _written(found: MostProbable, form: str) -> str:
     if form == "json":
-        return _json(found._asdict())
+        return as_json(found._asdict())
     values = [(atom, str(value).lower()) for atom, value in found.assignment.items()]
     _, chance, log = found
     if form == "csv":
         header = ("atom", "value", "joint_probability", "log_joint_probability")
-        return _csv([header, *((*pair, chance, log) for pair in values)])
+        return as_csv([header, *((*pair, chance, log) for pair in values)])
     shown = probability(chance)
     if log < math.log(sys.float_info.min):
         shown = f"{Context(prec=6, Emin=MIN_EMIN).exp(Decimal(log)):e}"

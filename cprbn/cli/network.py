@@ -25,7 +25,10 @@ def network_options(command: Callable[..., None]) -> Callable[..., None]:
         show_default=True,
         help="original: a choice node for each rule instance. modified: each atom is a plain OR.",
     )
-    return output(form(command))
+    relations = click.option(
+        "--relations", is_flag=True, help="Draw the graph of a relational network's relations."
+    )
+    return output(form(relations(command)))
 
 
 def _with_known_suffix(_context: click.Context, _option: click.Parameter, path: Path) -> Path:

@@ -18,7 +18,7 @@ ENGINE = click.option(
     "--engine",
     type=click.Choice(ENGINES),
     default="auto",
-    help="auto, the default, takes sdd unless native is needed or twice as fast.",
+    help="The default, auto, lifts what it can, then takes sdd unless native is far cheaper.",
 )
 SPLIT = click.option(
     "--split",

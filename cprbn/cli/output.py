@@ -36,12 +36,12 @@ def marginals(result: Marginals, form: str) -> str:
             fields["errors"] = dict(result.errors)
             fields["log_evidence_error"] = result.log_evidence_error
             fields["error_kind"] = result.error_kind
-        return _json(fields)
+        return as_json(fields)
     if form == "csv" and result.exact:
-        return _csv([("atom", "probability"), *result.items()])
+        return as_csv([("atom", "probability"), *result.items()])
     if form == "csv":
         rows = [(atom, p, result.errors[atom], result.error_kind) for atom, p in result.items()]
-        return _csv([("atom", "probability", "error", "error_kind"), *rows])
+        return as_csv([("atom", "probability", "error", "error_kind"), *rows])
     lines = [f"{atom}: {_with_error(p, result.errors[atom])}" for atom, p in result.items()]
     if sys.stdout.isatty():
         lines = _with_bars(lines, result.values())
@@ -86,16 +86,16 @@ def worlds(found: Worlds, form: str) -> str:
             fields["errors"] = dict(found.errors)
             fields["effective"] = found.effective
             fields["error_kind"] = found.error_kind
-        return _json(fields)
+        return as_json(fields)
     if form == "csv":
         lines = (",".join(map(("false", "true").__getitem__, row)) + "\n" for row in rows)
-        return _csv([found.atoms]) + "".join(lines)
+        return as_csv([found.atoms]) + "".join(lines)
     return "".join("{" + ", ".join(compress(found.atoms, row)) + "}\n" for row in rows)
 
 
 def comparison(found: "Comparison", form: str) -> str:
     if form == "json":
-        return _json(
+        return as_json(
             {
                 "marginals": {row.atom: row.ours for row in found.rows},
                 "problog": {row.atom: row.problog for row in found.rows},
@@ -104,19 +104,19 @@ def comparison(found: "Comparison", form: str) -> str:
             }
         )
     if form == "csv":
-        return _csv([("atom", "cprbn", "problog", "agrees"), *found.rows])
+        return as_csv([("atom", "cprbn", "problog", "agrees"), *found.rows])
     rows = [
         (atom, probability(ours), "none", "")
         if theirs is None
         else (atom, probability(ours), probability(theirs), "" if agrees else "DIFFERS")
         for atom, ours, theirs, agrees in found.rows
     ]
-    return _columns([("atom", "cprbn", f"ProbLog, on the {found.source}", ""), *rows])
+    return as_columns([("atom", "cprbn", f"ProbLog, on the {found.source}", ""), *rows])
 
 
 def plan(found: Plan, form: str) -> str:
     if form == "json":
-        return _json(_finite(found._asdict()))
+        return as_json(_finite(found._asdict()))
     loops = f"{found.loops:,}, the largest of {found.largest_loop:,} atoms" if found.loops else 0
     fit = "" if found.fits else ", over the memory limit"
     rows = [
@@ -130,8 +130,9 @@ def plan(found: Plan, form: str) -> str:
         *((name, _cost(cost)) for name, cost in found.costs.items()),
         ("choice", found.choice + fit),
     ]
+    rows += [("" if k else "lifting", text) for k, text in enumerate(found.lifting)]
     rows += [("" if k else "parent formulas", text) for k, text in enumerate(found.parents)]
-    return _csv(rows) if form == "csv" else _columns(rows)
+    return as_csv(rows) if form == "csv" else as_columns(rows)
 
 
 def _entries(count: float) -> str:
@@ -155,17 +156,17 @@ def _finite(value: object) -> object:
     return None if value == math.inf else value
 
 
-def _columns(rows: Sequence[Sequence[object]]) -> str:
+def as_columns(rows: Sequence[Sequence[object]]) -> str:
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows)]
     lines = ("  ".join(str(cell).ljust(w) for cell, w in zip(row, widths)) for row in rows)
     return "".join(line.rstrip() + "\n" for line in lines)
 
 
-def _json(value: object) -> str:
+def as_json(value: object) -> str:
     return json.dumps(value) + "\n"
 
 
-def _csv(rows: Iterable[Sequence[object]]) -> str:
+def as_csv(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
     return text.getvalue()

@@ -9,7 +9,7 @@ import click
 import cprbn
 from cprbn.api.tree import DEFAULT_NODES, SUFFIXES, check_tree
 from cprbn.cli.options import FORMAT, takes_question
-from cprbn.cli.output import _csv, _json, probability
+from cprbn.cli.output import as_csv, as_json, probability
 from cprbn.cli.running import ask, emit
 from cprbn.export.tree import Node, Tree, latest
 
@@ -46,10 +46,10 @@ def tree(form: str, **question: Any) -> None:
             click.echo(f"note: the tree is cut at {len(found.nodes):,} nodes", err=True)
     elif form == "json":
         nodes = [node._asdict() for node in found.nodes]
-        emit(_json(found._asdict() | {"nodes": nodes, "cut": found.is_cut}))
+        emit(as_json(found._asdict() | {"nodes": nodes, "cut": found.is_cut}))
     elif form == "csv":
         rows = [(k, *map(_cell, node)) for k, node in enumerate(found.nodes)]
-        emit(_csv([("node", *Node._fields), *rows]))
+        emit(as_csv([("node", *Node._fields), *rows]))
     else:
         lines = [*_lines(found), *(f"% {remark}" for remark in found.remarks(10))]
         emit("".join(f"{line}\n" for line in lines))

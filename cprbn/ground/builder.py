@@ -16,6 +16,7 @@ class Builder:
         self.numbers: dict[Atom, int] = {}
         self.read: dict[int, None] = {}  # the atoms that formulas read
         self.has_formulas = False
+        self.top_down: list[Rule] = []  # the rules that ran on ProbLog's engine
         self.event_of_outcome: dict[int, int] = {}
         self._definitions: dict[tuple[int, Literals], Rule | None] = {}
         self._events: list[Event] = []

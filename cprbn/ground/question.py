@@ -9,7 +9,7 @@ from cprbn.errors import InputError, Place
 from cprbn.ground.builder import Builder
 from cprbn.ground.demand import Grounder, ground_roots
 from cprbn.ground.simplify import simplify
-from cprbn.ground.theory import Theory
+from cprbn.ground.theory import Theory, definition
 from cprbn.program.builtins import is_builtin
 from cprbn.program.goals import CONTROL, Body, body_of, visible_variables
 from cprbn.program.rules import Observation, Program, Query, Rule, check_truth
@@ -58,9 +58,31 @@ class Grounding(NamedTuple):
     faults: Mapping[int, InputError] = {}  # each is an error if its atom can hold
     assumed: AbstractSet[int] = frozenset()  # the theory holds only where these are as observed
 
+    def roots(self) -> list[int]:
+        asked = [atom for _, instances in self.asked for _, atom in instances]
+        return asked + [seen.atom for seen in self.evidence]
+
 
 def ground(program: Program, grounder: Grounder = "auto", *, assume: bool = True) -> Grounding:
     """With `assume`, the table of a wide formula leaves out what the evidence excludes."""
+    builder, grounding = instantiate(program, grounder)
+    if not builder.has_formulas:
+        return grounding
+    from cprbn.ground.formulas.instances import Instances
+    from cprbn.ground.formulas.lower import Lowering
+
+    instances = Instances(grounding.theory, builder.numbers, [*grounding.roots(), *builder.read])
+    names = list(grounding.theory.names)
+    lowering = Lowering(instances.graph, names, program.label)
+    lowering.lower(instances.formulas(), {o.atom: o.value for o in grounding.evidence if assume})
+    facts = [definition(atom, ()) for atom, holds in instances.settled.items() if holds]
+    events = (*facts, *instances.plain_events(), *lowering.writer.events)
+    theory = Theory(tuple(names), events, tuple(lowering.writer.aggregates()))
+    return grounding._replace(theory=theory, faults=lowering.faults, assumed=lowering.assumed)
+
+
+def instantiate(program: Program, grounder: Grounder = "auto") -> tuple[Builder, Grounding]:
+    """The events of formulas have no chances yet."""
     progress.report("grounding")
     queries, evidence = _unfolded(program, grounder)
     observed = [_literal(observation) for observation in evidence]
@@ -80,14 +102,7 @@ def ground(program: Program, grounder: Grounder = "auto", *, assume: bool = True
                     seen.place,
                 )
         result += [Observed(*instance, seen.value == "true", seen.place) for instance in found]
-    asked = list(map(Asked, queries, instances))
-    if not builder.has_formulas:
-        return Grounding(theory, asked, result)
-    from cprbn.ground.formulas.lower import lower
-
-    known = {seen.atom: seen.value for seen in result if assume}
-    lowered = lower(theory, builder.numbers, list(builder.read), known, program.label)
-    return Grounding(lowered.theory, asked, result, lowered.faults, lowered.assumed)
+    return builder, Grounding(theory, list(map(Asked, queries, instances)), result)
 
 
 def _literal(observation: Observation) -> Observation:

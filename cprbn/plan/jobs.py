@@ -19,7 +19,7 @@ from cprbn.plan.forms import Node, Test
 from cprbn.plan.parts import Cutter, Part, Shape
 from cprbn.plan.rank_one import rank_one
 
-ENGINES = ("auto", "sdd", "native", "problog")
+ENGINES = ("auto", "sdd", "native", "lifted", "problog")
 SPLITS = ("auto", "divorce", "rank-one")
 
 _CHEAP_ENTRIES = 20_000  # a part below this, and below as many for each variable as the next,

@@ -76,7 +76,8 @@ def make_plan(
         jobs = make_jobs(nodes, domains, [tests[atom] for atom in asked], method, limits)
         plan = plan._replace(jobs=jobs, tests=tests)
         cheap = _CHEAP + _CHEAP_PER_VARIABLE * len(nodes)
-        if plan.jobs_cost.seconds <= cheap and fits(plan.jobs_cost, limits):
+        sure = not any(job.signed for job in jobs)  # signed terms may cancel
+        if sure and plan.jobs_cost.seconds <= cheap and fits(plan.jobs_cost, limits):
             return plan
     if method.engine != "native" and method.split != "rank-one":
         order = causal_order(theory, plan.loops, asked, observed)

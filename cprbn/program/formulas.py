@@ -1,13 +1,14 @@
 """Numbers that depend on the world, as terms in a rule's annotations.
 
 A formula is a number, a variable that the body binds to one, `(READ, atom)`, which is 1 or 0, or
-`(APPLY, function, *operands)`. The operand `(EACH, atom)` stands for a whole multiset: one element
-for each ground instance of an element rule with that head. Each back end lowers these its own way.
+`(APPLY, function, *operands)`. The sole operand `(EACH, atom)` stands for a whole multiset: one
+element for each ground instance of an element rule with that head. Each back end lowers these in
+its own way.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cprbn.program.terms import Atom, Term
 
@@ -20,7 +21,7 @@ class Function:
 
     name: str
     arguments: tuple[float, ...] = ()
-    code: Callable[[Any], float] | None = None  # takes a list if it combines, else one number
+    code: Callable[..., float] | None = None  # takes one list if it combines, else the operands
     combines: bool = False  # it takes any multiset, so the order of its operands does not matter
 
 

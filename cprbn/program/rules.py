@@ -14,7 +14,7 @@ from cprbn.program.writer import show
 # The value of an event's variable that the branch taken does not mention.
 BLANK = "$blank"
 # The roles of a rule whose annotations are formulas: they give its heads' chances, or each ground
-# instance adds one element to the multiset that its head names. An element rule's body is certain.
+# instance adds one element to the multiset that its head names. That is, if its body can hold.
 CHANCE, ELEMENT = "chance", "element"
 
 

@@ -102,8 +102,9 @@ def impossible_evidence(prepared: Prepared, method: Method, limits: Limits) -> I
         f"  {prepared.label(seen.goal)} is {str(seen.value).lower()}"
         + (f"  ({seen.place})" if seen.place and seen.place.source.name != "<evidence>" else "")
         for seen in clash
+        if seen.goal  # lifting makes some of its own
     ]
-    cause = "this observation has" if len(clash) == 1 else "these observations together have"
+    cause = "this observation has" if len(lines) == 1 else "these observations together have"
     return InputError(
         f"the evidence is impossible: {cause} probability 0",
         clash[-1].place,

@@ -2,21 +2,24 @@
 
 import math
 import re
+import sys
 import time
 from typing import NamedTuple, TypeVar
 
 from cprbn.engines.result import TooHard
-from cprbn.ground.demand import Grounder
+from cprbn.errors import InputError, LimitError
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
 from cprbn.program.rules import Observation, Program
 from cprbn.program.writer import show
 from cprbn.tasks.faults import check_negation, impossible_evidence
+from cprbn.tasks.lifting import DEEP, SHALLOW, prepare_lifted, with_notes
 from cprbn.tasks.prepare import Prepared, prepare
 from cprbn.tasks.solve import solve
 
 T = TypeVar("T")
 
+_MARGIN = 23.0  # in logarithms, between the smallest result and what lifting has left out
 _NUMBER = re.compile(r"((?:(?<=[(\[, ])-)?[0-9]{1,18}(?:\.[0-9]+)?)")
 
 
@@ -34,11 +37,34 @@ class Answer(NamedTuple):
     errors: Errors | None = None  # None if the answer is exact
 
 
-def marginals(
-    program: Program, method: Method, limits: Limits, grounder: Grounder = "auto"
-) -> Answer:
+def marginals(program: Program, method: Method, limits: Limits) -> Answer:
     start = time.monotonic()
-    prepared = prepare(program, grounder)
+    inner = method._replace(engine="auto") if method.engine == "lifted" else method
+    for depth in (SHALLOW, DEEP):
+        lifting = prepare_lifted(program, method, limits, depth)
+        try:
+            found = answer(program, lifting.prepared, inner, limits, start)
+        except LimitError as error:
+            raise with_notes(error, lifting.notes) from None
+        except InputError as error:
+            if lifting.lost > -math.inf and "impossible" in error.message:
+                continue
+            raise
+        if not lifting.is_lifted:
+            return found
+        log_evidence = min(0.0, found.log_evidence + lifting.scale) if program.evidence else 0.0
+        least = max(min(found.marginals.values(), default=1), sys.float_info.min)
+        if log_evidence + (depth == SHALLOW) * math.log(least) > lifting.lost + _MARGIN:
+            return found._replace(log_evidence=log_evidence, engine="lifted")
+    if method.engine == "lifted":
+        raise LimitError("the evidence is impossible, or too improbable for lifted inference")
+    return answer(program, prepare(program), method, limits, start)
+
+
+def answer(
+    program: Program, prepared: Prepared, method: Method, limits: Limits, start: float = 0.0
+) -> Answer:
+    """`start` is when the work began on the monotonic clock, which an approximation needs."""
     check_defined(prepared, method, limits)
     if method.engine == "problog":
         return _by_problog(program, prepared)

@@ -26,14 +26,15 @@ class Prepared(NamedTuple):
         return [seen.literal for seen in self.evidence]
 
     def open_atoms(self) -> list[int]:
-        return [atom for atom in self.asked.values() if not isinstance(atom, bool)]
+        return list({atom: None for atom in self.asked.values() if not isinstance(atom, bool)})
 
 
 def prepare(program: Program, grounder: Grounder = "auto", *, assume: bool = True) -> Prepared:
-    grounding = ground(program, grounder, assume=assume)
-    roots = [atom for _, instances in grounding.asked for _, atom in instances]
-    roots += [seen.atom for seen in grounding.evidence]
-    theory, settled = simplify(grounding.theory, [*roots, *grounding.faults])
+    return from_grounding(program, ground(program, grounder, assume=assume))
+
+
+def from_grounding(program: Program, grounding: Grounding) -> Prepared:
+    theory, settled = simplify(grounding.theory, [*grounding.roots(), *grounding.faults])
     for atom, fault in grounding.faults.items():
         if settled.get(atom):
             raise fault

@@ -10,7 +10,7 @@ from cprbn.plan.rank_one import rank_one
 from cprbn.plan.systems import find_loops
 from cprbn.program.rules import Program
 from cprbn.tasks.faults import impossible_evidence
-from cprbn.tasks.prepare import prepare
+from cprbn.tasks.lifting import prepare_lifted
 
 
 class Plan(NamedTuple):
@@ -30,11 +30,13 @@ class Plan(NamedTuple):
     costs: dict[str, Cost | None]  # None if not worth costing, infinite if given up
     choice: str
     fits: bool  # within the memory limit
+    lifting: list[str]  # what was lifted, and what prevented more
     parents: list[str]  # the parent formulas of a relational Bayesian network
 
 
 def plan(program: Program, method: Method, limits: Limits) -> Plan:
-    prepared = prepare(program)
+    prepared, lifting, *_ = prepare_lifted(program, method, limits)
+    method = method._replace(engine="auto") if method.engine == "lifted" else method
     theory, events = prepared.stratified.theory, prepared.theory.events
     found = make_plan(theory, prepared.open_atoms(), prepared.literals(), method, limits)
     if found is None:
@@ -78,5 +80,6 @@ def plan(program: Program, method: Method, limits: Limits) -> Plan:
         },
         choice="sdd, causal order" if swept else " and ".join(sorted(ways)) or "none needed",
         fits=swept or fits(found.jobs_cost, limits),
+        lifting=lifting,
         parents=[dependence.formula for dependence in program.dependences],
     )

@@ -39,7 +39,7 @@ def evaluate(function: Function, operands: Sequence[Number]) -> Number:
         return combine(function, [(operand, 1) for operand in operands])
     with np.errstate(all="ignore"):
         if function.code:
-            return _by_case(function, [operands[0].value], lambda row: row[0])
+            return _by_case(function, [operand.value for operand in operands], tuple)
         return _SCALAR[function.name](*function.arguments, *operands)
 
 
@@ -49,25 +49,25 @@ def combine(function: Function, elements: Multiset) -> Number:
             return _COMBINING[function.name](*function.arguments, elements)
         columns = [part for element, times in elements for part in (element.value, times)]
 
-        def multiset(row: list[float]) -> list[float]:
-            return sorted(x for x, times in zip(row[::2], row[1::2]) for _ in range(int(times)))
+        def multiset(row: list[float]) -> tuple[list[float]]:
+            return (sorted(x for x, times in zip(row[::2], row[1::2]) for _ in range(int(times))),)
 
         return _by_case(function, columns, multiset)
 
 
 def _by_case(
-    function: Function, columns: list[Array], argument: Callable[[list[float]], Any]
+    function: Function, columns: list[Array], arguments: Callable[[list[float]], tuple[Any, ...]]
 ) -> Number:
     """A caller's function, one case at a time."""
     assert function.code
     cases = np.stack(np.broadcast_arrays(0.0, *columns), axis=-1)
     values = []
     for row in cases.reshape(-1, len(columns) + 1).tolist():
-        given = argument(row[1:])
+        given = arguments(row[1:])
         try:
-            values.append(float(function.code(given)))
+            values.append(float(function.code(*given)))
         except Exception as error:
-            shown = f"{given!s:.200}"
+            shown = ", ".join(map(str, given))[:200]
             raise InputError(f"the function {function.name} fails on {shown}: {error!r}") from None
     value = np.reshape(values, cases.shape[:-1])
     return Number(value, 1 - value)
@@ -192,6 +192,7 @@ _COMBINING: dict[str, Callable[..., Number]] = {
 _SCALAR: dict[str, Callable[..., Number]] = {
     "complement": _complement,
     "weighed": _weighed,
+    "power": lambda n, x: _power(x, n),
     "over": lambda n, x: Number(x.value / n, total([n - 1, x.rest]) / n),
     "nonzero": lambda x: _truth(x.value != 0, x),
     "reaches": lambda k, x: _truth(x.value >= k, x),

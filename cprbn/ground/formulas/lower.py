@@ -1,8 +1,7 @@
 """Replace each event whose chances are formulas by events whose chances are numbers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,81 +9,58 @@ from cprbn import progress
 from cprbn.errors import Error, InputError, LimitError
 from cprbn.ground.formulas.functions import Array
 from cprbn.ground.formulas.graph import Graph
-from cprbn.ground.formulas.instances import Instances
+from cprbn.ground.formulas.instances import Formula
 from cprbn.ground.formulas.mixture import is_wide_sum, mixture_of, write_mixture
-from cprbn.ground.formulas.tables import Table, Tables, TooManyCases, joined
+from cprbn.ground.formulas.tables import Scope, Table, Tables, TooManyCases, joined
 from cprbn.ground.formulas.writer import Rows, Writer, rows_of
-from cprbn.ground.simplify import simplify
-from cprbn.ground.theory import Event, Theory, definition
+from cprbn.ground.theory import Event, definition
 from cprbn.limits import FORMULA_CASES
 from cprbn.program.probabilities import ROUNDING_EXCESS
-from cprbn.program.rules import CHANCE, ELEMENT
 from cprbn.program.terms import Atom, Term
 
 _FEW_ATOMS = 4  # are tabulated without looking for a total
 _MANY_ATOMS = 8  # above this, a table leaves out the cases that the evidence excludes
 
 
-class Lowered(NamedTuple):
-    theory: Theory
-    faults: dict[int, InputError]  # each is an error if its atom can hold
-    assumed: set[int]  # observed atoms, without whose values the theory is incomplete
-
-
-def lower(
-    theory: Theory,
-    numbers: Mapping[Atom, int],
-    read: Sequence[int],
-    observed: Mapping[int, bool],
-    label: Callable[[Term], str],
-) -> Lowered:
-    """`read` has the atoms that the formulas read."""
-    roles: dict[str | None, list[Event]] = {None: [], CHANCE: [], ELEMENT: []}
-    for event in theory.events:
-        roles[event.rule and event.rule.role].append(event)
-    # Until a formula is evaluated, its event can go either way.
-    guards = [abs(literal) for event in roles[ELEMENT] for literal in event.body]
-    others = theory._replace(events=(*roles[None], *roles[CHANCE]))
-    settled = simplify(others, [*read, *guards])[1]
-    elements = [e for e in roles[ELEMENT] if all(settled[abs(b)] == (b > 0) for b in e.body)]
-    lowering = _Lowering(theory, label)
-    instances = Instances(lowering.graph, elements, numbers, settled)
-    lowering.writer.events += roles[None]
-    events = [lowering.given(event, instances.nodes(event), observed) for event in roles[CHANCE]]
-    # Sums come last, when it is known which of them have a total anyway.
-    events.sort(key=lambda pair: is_wide_sum(lowering.graph, pair[1][0], lowering.folded))
-    for done, (event, roots) in enumerate(events):
-        progress.report("tabulating formulas", done / len(events))
-        try:
-            lowering.write(event, roots)
-        except TooManyCases:
-            raise LimitError(
-                f"{lowering.subject(event)} reads {len(lowering.graph.atoms_of(roots)):,} "
-                f"uncertain atoms, and takes a table of more than {FORMULA_CASES:,} cases",
-                event.rule and event.rule.place,
-                "Observe some of them, or round the weights so that more of their sums coincide.",
-            ) from None
-        except Error as error:
-            raise error.at(event.rule and event.rule.place) from None
-    return Lowered(lowering.writer.theory(), lowering.faults, lowering.assumed)
-
-
-class _Lowering:
-    def __init__(self, theory: Theory, label: Callable[[Term], str]) -> None:
-        self.graph = Graph()
-        self.folded = Tables(self.graph, folding=True)
-        self.writer = Writer(theory, self.folded)
-        self.faults: dict[int, InputError] = {}
-        self.assumed: set[int] = set()
-        self._names, self._label = theory.names, label
-        self._plain = Tables(self.graph, folding=False)
+class Lowering:
+    def __init__(
+        self, graph: Graph, names: list[Atom | None], label: Callable[[Term], str]
+    ) -> None:
+        """New atoms are added to `names`."""
+        self.graph = graph
+        self.folded = Tables(graph, folding=True)
+        self.writer = Writer(names, self.folded)
+        self.faults: dict[int, InputError] = {}  # each is an error if its atom can hold
+        self.assumed: set[int] = set()  # observed atoms, without whose values the rows are too few
+        self._names, self._label = names, label
+        self._plain = Tables(graph, folding=False)
         self._rows_by_shape: dict[tuple[int, ...], Rows] = {}
 
-    def subject(self, event: Event) -> str:
+    def lower(self, formulas: Iterable[Formula], observed: Mapping[int, bool]) -> None:
+        """Write events to the writer."""
+        given = [self._given(*formula, observed) for formula in formulas]
+        # Sums come last, when it is known which of them have a total anyway.
+        given.sort(key=lambda pair: is_wide_sum(self.graph, pair[1][0], self.folded))
+        for done, (event, roots) in enumerate(given):
+            progress.report("tabulating formulas", done / len(given))
+            place = event.rule.place if event.rule else None
+            try:
+                self._write(event, roots)
+            except TooManyCases:
+                raise LimitError(
+                    f"{self._subject(event)} reads {len(self.graph.atoms_of(roots)):,} uncertain "
+                    f"atoms, and takes a table of more than {FORMULA_CASES:,} cases",
+                    place,
+                    "Observe some of them, or round the weights so that more sums coincide.",
+                ) from None
+            except Error as error:
+                raise error.at(place) from None
+
+    def _subject(self, event: Event) -> str:
         name = self._names[event.heads[0]]
         return "this formula" if name is None else f"the formula for {self._label(name)}"
 
-    def given(
+    def _given(
         self, event: Event, roots: tuple[int, ...], observed: Mapping[int, bool]
     ) -> tuple[Event, tuple[int, ...]]:
         atoms = self.graph.atoms_of(roots)
@@ -94,7 +70,7 @@ class _Lowering:
         self.assumed.update(known)
         return event, self.graph.replaced(roots, known)
 
-    def write(self, event: Event, roots: tuple[int, ...]) -> None:
+    def _write(self, event: Event, roots: tuple[int, ...]) -> None:
         linear = len(roots) == 1 and is_wide_sum(self.graph, roots[0], self.folded)
         if linear and (mixture := mixture_of(self.graph, roots[0], self.folded)):
             write_mixture(mixture, event, self.writer)
@@ -106,13 +82,13 @@ class _Lowering:
             if wrong:
                 if not fault:
                     fault = self.writer.atom()
-                    self.faults[fault] = self._out_of_range(event, wrong)
+                    self.faults[fault] = self.out_of_range(event, wrong)
                 self.writer.events.append(definition(fault, body))
 
-    def _out_of_range(self, event: Event, value: float) -> InputError:
+    def out_of_range(self, event: Event, value: float) -> InputError:
         fault = "has no value" if np.isnan(value) else "leaves [0, 1]"
         return InputError(
-            f"{self.subject(event)} {fault} in some possible world",
+            f"{self._subject(event)} {fault} in some possible world",
             event.rule and event.rule.place,
             "ll-reg needs a sum of 0 or more, and atleast and exactly need elements in [0, 1]."
             if np.isnan(value)
@@ -125,7 +101,7 @@ class _Lowering:
             with suppress(TooManyCases):
                 tables = [self.folded[root] for root in roots]
                 if self.folded.cases(tables) <= 2 ** len(atoms):
-                    return _chances(tables, self.folded)
+                    return rows_of(*chances_of(tables, self.folded))
         if 2 ** len(atoms) > FORMULA_CASES:
             raise TooManyCases
         # With their atoms renumbered, the instances of a formula share one table.
@@ -133,12 +109,12 @@ class _Lowering:
         shape = self.graph.replaced(roots, local)
         if shape not in self._rows_by_shape:
             tables = [self._plain[root] for root in shape]
-            self._rows_by_shape[shape] = _chances(tables, self._plain)
+            self._rows_by_shape[shape] = rows_of(*chances_of(tables, self._plain))
         axes, entries = self._rows_by_shape[shape]
         return Rows([(atoms[k - 1], classes) for k, classes in axes], entries)
 
 
-def _chances(heads: list[Table], tables: Tables) -> Rows:
+def chances_of(heads: list[Table], tables: Tables) -> tuple[Scope, Array]:
     """An entry has each head's chance, the rest, and a value that is no probability or else 0."""
     scope = joined(heads)
     numbers = [tables.spread(head, scope) for head in heads]
@@ -150,4 +126,4 @@ def _chances(heads: list[Table], tables: Tables) -> Rows:
     # Where there is no value, any distribution will do, as that is a fault if it can happen.
     columns = [np.where(np.isnan(wrong), 1 / len(columns), np.clip(c, 0, 1)) for c in columns]
     table = [np.broadcast_to(column, tables.shape(scope)) for column in (*columns, wrong)]
-    return rows_of(scope, np.stack(table, axis=-1) + 0.0)
+    return scope, np.stack(table, axis=-1) + 0.0

@@ -25,9 +25,8 @@ class Statistic(NamedTuple):
     results: Callable[[Sequence[int]], Number]  # the function's value at each of some totals
 
 
-def statistic(function: Function, operands: Sequence[Sequence[Value]]) -> Statistic | None:
-    """For operands that each take some values. None if one of those is not finite."""
-    counts = Counter(value for values in operands for value in set(values))
+def statistic(function: Function, counts: Counter[Value]) -> Statistic | None:
+    """`counts` says how many operands can take each value. None if one of those is not finite."""
     if not all(math.isfinite(value) for value, _ in counts):
         return None
     if function == SUM:

@@ -1,6 +1,7 @@
 """A formula's value in every case of a few variables: atoms, or the totals of wide combinations."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from cprbn.ground.formulas.functions import Array, Number, evaluate
 from cprbn.ground.formulas.graph import Graph, Indicator
 from cprbn.ground.formulas.statistics import Statistic, Value, statistic
 from cprbn.ground.theory import Fold
-from cprbn.limits import FORMULA_CASES
+from cprbn.limits import FORMULA_CASES, LIFTED_CASES
 from cprbn.program.formulas import MAX, Function
 
 Scope = tuple[int, ...]  # in ascending order: totals by negative numbers, then atoms by their own
@@ -48,6 +49,7 @@ class Tables:
         self.totals: dict[int, Total] = {}
         self.values: dict[int, Sequence[int]] = {}  # that each total can have, in ascending order
         self.known: dict[int, Table] = {}
+        self.summed: int | None = None  # a variable that will be summed out, and so never written
         self._graph, self._folding = graph, folding
         self._variables: dict[Total, int] = {}
 
@@ -78,12 +80,17 @@ class Tables:
 
     def apply(self, function: Function, operands: list[Table]) -> Table:
         cases = self.cases(operands)
-        if self._folding and cases > max(_FEW_CASES, *(self.cases([t]) for t in operands)):
+        is_summed = any(self.summed in table.scope for table in operands)
+        if (
+            self._folding
+            and not is_summed
+            and cases > max(_FEW_CASES, *(self.cases([t]) for t in operands))
+        ):
             if function.combines and (folded := self._folded(function, operands, cases // _GAIN)):
                 return folded
             if cases > FORMULA_CASES:  # each operand may have far fewer values than cases
                 operands = [self._folded(MAX, [t], self.cases([t])) or t for t in operands]
-        if self.cases(operands) > FORMULA_CASES:
+        if self.cases(operands) > (LIFTED_CASES if is_summed else FORMULA_CASES):
             raise TooManyCases
         scope = joined(operands)
         result = evaluate(function, [self.spread(table, scope) for table in operands])
@@ -92,7 +99,7 @@ class Tables:
     def _folded(self, function: Function, operands: list[Table], most: int) -> Table | None:
         """The function over one variable for its statistic, if that has few enough values."""
         values = [values_of(table) for table in operands]
-        found = statistic(function, values)
+        found = statistic(function, Counter(value for some in values for value in set(some)))
         if found is None:
             return None
         total, start, unit = coded(found, [table.scope for table in operands], values)

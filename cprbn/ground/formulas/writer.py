@@ -8,7 +8,7 @@ import numpy as np
 
 from cprbn.ground.formulas.functions import Array
 from cprbn.ground.formulas.tables import Scope, Tables, Term
-from cprbn.ground.theory import Aggregate, Event, Literals, Theory, definition
+from cprbn.ground.theory import Aggregate, Event, Literals, definition
 from cprbn.program.terms import Atom
 
 _FEW_CLASSES = 8
@@ -37,34 +37,32 @@ def rows_of(scope: Scope, table: Array) -> Rows:
 
 
 class Writer:
-    def __init__(self, theory: Theory, tables: Tables) -> None:
+    def __init__(self, names: list[Atom | None], tables: Tables) -> None:
         self.events: list[Event] = []
-        self._names = list(theory.names)
-        self._tables, self._given = tables, theory.aggregates
+        self.names, self._tables = names, tables
         self._aggregates: dict[int, Aggregate] = {}  # by variable
         self._results: dict[int, dict[int, int]] = {}
         self._made: dict[Hashable, Any] = {}
 
     def atom(self, name: Atom | None = None) -> int:
-        self._names.append(name)
-        return len(self._names) - 1
+        self.names.append(name)
+        return len(self.names) - 1
 
-    def theory(self) -> Theory:
-        made = [
+    def aggregates(self) -> list[Aggregate]:
+        return [
             found._replace(heads=tuple(results.values()), totals=tuple(results))
             for variable, found in self._aggregates.items()
             if (results := self._results[variable])
         ]
-        return Theory(tuple(self._names), tuple(self.events), (*self._given, *made))
 
     def cases(self, rows: Rows) -> Iterator[tuple[Literals, Any]]:
         """Each entry, and the literals under which it applies."""
         choices = product(*[self._literals(*axis) for axis in rows.axes])
         return zip((sum(choice, ()) for choice in choices), rows.entries)
 
-    def _exclusive_atoms(self, count: int) -> list[int]:
+    def exclusive_atoms(self, count: int) -> list[int]:
         """Their common name has the planner try them as the values of one variable."""
-        name = f"$case{len(self._names)}"
+        name = f"$case{len(self.names)}"
         return [self.atom(name) for _ in range(count)]
 
     def _literals(self, variable: int, classes: Classes) -> Sequence[Literals]:
@@ -86,7 +84,7 @@ class Writer:
         if all(len(results) == 1 for results in members.values()):
             atoms = {k: results[0] for k, results in members.items()}
         else:
-            atoms = dict(zip(members, self._exclusive_atoms(len(members))))
+            atoms = dict(zip(members, self.exclusive_atoms(len(members))))
             self.events += [definition(atoms[k], (r,)) for k in members for r in members[k]]
         others = tuple(-atom for atom in atoms.values())
         return [(atoms[k],) if k in atoms else others for k in range(len(classes))]
@@ -111,7 +109,7 @@ class Writer:
                 [rank.get(w, -1) for w in term.weights], (*self._tables.shape(term.scope), 1)
             )
             cases = [(body, k) for body, (k,) in self.cases(rows_of(term.scope, table)) if k >= 0]
-            atoms = self._exclusive_atoms(len(weights))
+            atoms = self.exclusive_atoms(len(weights))
             self.events += [definition(atoms[k], body) for body, k in cases]
             self._made[term] = list(zip(atoms, weights))
         items: list[tuple[int, int]] = self._made[term]

@@ -91,6 +91,7 @@ class PrologGrounder:
         return find
 
     def _rule(self, rule: Rule, position: int) -> int:
+        self._builder.top_down.append(rule)
         head, body = rule.heads[position], schedule(rule, self._opened)
         frame = Frame(self, rule.heads + (rule.annotations or ()), body, rule.place)
         record = self._event(rule, position, frame) if rule.annotations else self._proof(rule)

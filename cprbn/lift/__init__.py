@@ -1,0 +1,1 @@
+"""Lifting: ground a few members of each class of objects, and account for all the others."""

@@ -1,0 +1,1 @@
+"""Replace the ground members of each class by the joint effect of all of them."""

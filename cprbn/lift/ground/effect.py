@@ -1,0 +1,97 @@
+"""The joint effect of all the copies of some components, for each value of their inputs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from cprbn.lift.ground.coding import Coding
+from cprbn.lift.ground.items import Ground
+from cprbn.lift.ground.pairs import Coupling, count_pairs
+from cprbn.lift.ground.powers import LINEAR_DEPTH, Outcomes, Powers, Wave, log_sum, outcomes_of
+from cprbn.lift.ground.template import MOST_CASES, Gate, Template
+from cprbn.lift.members import Members, Obstacle
+
+_NOTHING: Outcomes = {0: Wave(0, np.zeros(1))}
+_UNDERFLOW = -690.0
+
+
+class Effect(NamedTuple):
+    coding: Coding
+    inputs: tuple[int, ...]
+    # For each value of the inputs: log P(the copies' evidence), and the outcomes given that.
+    rows: dict[tuple[bool, ...], tuple[float, Outcomes]]
+    lost: float  # a bound on the log probability of what was left out, the evidence included
+
+
+def effect_of(
+    independent: Sequence[tuple[Template, int]],
+    coupling: Coupling | None,
+    ground: Ground,
+    beside: Members,
+    depth: float,
+) -> Effect:
+    """Each independent template comes with the number of its copies."""
+    singles = coupling.singles if coupling else []
+    counted = [*((single.template, single.size) for single in singles), *independent]
+    templates = [t for t, _ in independent] + (coupling.templates() if coupling else [])
+    cases = [case for template in templates for some in template.cases.values() for case in some]
+    guesses = {atom for single in singles for atom in single.guesses}
+
+    def is_outside(atom: int) -> bool:
+        return ground.members([atom]) <= beside and atom not in guesses
+
+    gates: list[Gate] = sorted({g for case in cases for g in case.fired if is_outside(g.head)})
+    inputs = tuple(sorted({atom for t in templates for atom in t.inputs if is_outside(atom)}))
+    if 2 ** len(inputs) > MOST_CASES:
+        raise Obstacle(f"the members read {len(inputs)} other atoms, which have too many cases")
+    crowds = {crowd: ground.crowds[crowd] for case in cases for crowd, _ in case.shares}
+    coding = Coding(counted, gates, crowds)
+    powers = Powers(coding.join, depth)
+    known: dict[object, tuple[float, Outcomes]] = {}
+    rows, lost = {}, -math.inf
+    for row in product((False, True), repeat=len(inputs)):
+        values, parts = dict(zip(inputs, row)), []
+        if coupling:
+            size = sum(single.size for single in singles)
+            found, noise = count_pairs(
+                coupling, coding, values, 50 if depth <= LINEAR_DEPTH else 400 + size
+            )
+            parts.append(_normalised(found))
+            lost = max(lost, noise)
+        for number, (template, times) in enumerate(independent, len(singles)):
+            key = number, tuple(values[atom] for atom in template.inputs)
+            if key not in known:
+                weight, one = _one_copy(template, number, values, coding)
+                known[key] = (weight * times, powers.power(one, times))
+            parts.append(known[key])
+        weight = sum(weight for weight, _ in parts)
+        rows[row] = weight, reduce(powers.product, [outcomes for _, outcomes in parts])
+    # What is cut from one copy is cut from each, and in each of the steps of squaring.
+    repeats = math.log(100 * sum(times for _, times in counted) ** 2)
+    lost = max(lost, powers.cut + max(weight for weight, _ in rows.values()))
+    if any(template.is_delicate for template in templates):
+        lost = max(lost, _UNDERFLOW)
+    return Effect(coding, inputs, rows, lost + repeats)
+
+
+def _normalised(outcomes: Outcomes) -> tuple[float, Outcomes]:
+    total = log_sum([log_sum(wave.logs) for wave in outcomes.values()])
+    return total, {s: Wave(w.start, w.logs - total) for s, w in outcomes.items()} or _NOTHING
+
+
+def _one_copy(
+    template: Template, number: int, values: Mapping[int, bool], coding: Coding
+) -> tuple[float, Outcomes]:
+    cases = template.given(values)
+    terms = [
+        (coding.state(case), Wave(coding.total(number, case), np.log([case.chance])))
+        for case in cases
+        if case.agrees
+    ]
+    weight, outcomes = _normalised(outcomes_of(terms))
+    against = math.fsum(case.chance for case in cases if not case.agrees)
+    return math.log1p(-against) if against < 0.5 else weight, outcomes

@@ -1,0 +1,1 @@
+"""Find the objects that nothing tells apart, and keep a few of each class in the program."""

@@ -1,0 +1,135 @@
+"""Divide each opaque sort into classes: objects with the same ranges, facts and evidence."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from cprbn.lift.members import Class, Obstacle
+from cprbn.lift.program.sorts import Clause, Sorts, clause_of, needed_rules, question_of
+from cprbn.program.builtins import is_builtin
+from cprbn.program.goals import CONTROL, calls
+from cprbn.program.rules import Observation, Program, Rule, definitions
+from cprbn.program.terms import Atom, Term, arguments, is_ground, predicate, variables
+
+_HOLE = ("$hole",)
+_MOST_REASONS = 3
+
+
+class Survey(NamedTuple):
+    """The part of a program that its question needs, with its data set apart."""
+
+    program: Program  # has the rules, queries and observations that are clauses of the sorts
+    facts: list[Rule]
+    observed: list[Observation]
+    sorts: Sorts
+
+
+def is_promising(program: Program, smallest: int) -> bool:
+    """A quick look for a range, or for facts that are alike but for one argument."""
+    alike: Counter[Hashable] = Counter()
+    for rule in program.rules:
+        if rule.body:
+            if any(predicate(goal) == ("between", 3) for goal in calls(rule.body)):
+                return True
+        elif isinstance(fact := rule.heads[0], tuple):
+            alike[fact[0], rule.annotations] += 1
+    return max(alike.values(), default=0) >= smallest
+
+
+def survey(program: Program) -> Survey:
+    rules: dict[bool, list[Rule]] = {False: [], True: []}
+    for rule in needed_rules(program):
+        plain = not (rule.body or rule.role) and len(rule.heads) == 1
+        rules[plain and is_ground(rule.heads + (rule.annotations or ()))].append(rule)
+    evidence: dict[bool, list[Observation]] = {False: [], True: []}
+    for seen in program.evidence:
+        evidence[not seen.body and _is_plain(seen.goal)].append(seen)
+    general = program._replace(rules=tuple(rules[False]), evidence=tuple(evidence[False]))
+    clauses = [*map(clause_of, general.rules), *question_of(general)]
+    return Survey(general, rules[True], evidence[True], Sorts(clauses, definitions(program.rules)))
+
+
+def _is_plain(goal: Term) -> bool:
+    if not isinstance(goal, str | tuple) or not is_ground(goal):
+        return False
+    return predicate(goal) not in CONTROL and not is_builtin(predicate(goal))
+
+
+def sorts_of(atom: Term, sorts: Sorts) -> list[int | None]:
+    assert isinstance(atom, str | tuple)
+    return [sorts.of_position(predicate(atom), k) for k in range(len(arguments(atom)))]
+
+
+def classes_of(found: Survey, smallest: int) -> tuple[list[Class], list[Obstacle]]:
+    """Those with so many objects beyond their witnesses, and why long ranges are in none."""
+    sorts, program = found.sorts, found.program
+    most: Counter[int] = Counter()  # variables of each sort in one clause
+    asked: Counter[int] = Counter()
+    for number, clause in enumerate(sorts.clauses):
+        own = sorts.of_variables(number) if _has_variables(clause) else {}
+        most |= Counter(own.values())
+        if 0 <= number - len(program.rules) < len(program.queries):
+            goal = program.queries[number - len(program.rules)].goal
+            asked |= Counter(own[variable] for variable in variables((goal,)) if variable in own)
+    opaque = {sort: dict[Term, list[Hashable]]() for sort in most if sort not in sorts.reasons}
+    data: list[tuple[Term, Hashable]] = [(fact.heads[0], fact.annotations) for fact in found.facts]
+    for atom, kind in (
+        [*data, *((seen.goal, seen.value) for seen in found.observed)] if opaque else ()
+    ):
+        pairs = list(zip(sorts_of(atom, sorts), atom[1:] if isinstance(atom, tuple) else ()))
+        for sort, term in dict.fromkeys(pairs):
+            if sort in opaque and isinstance(atom, tuple):
+                pattern = [_HOLE if pair == (sort, term) else pair[1] for pair in pairs]
+                opaque[sort].setdefault(term, []).append((kind, atom[0], *pattern))
+    classes = []
+    for sort, patterns in opaque.items():
+        for pieces in _alike(patterns, sorts.spans.get(sort, ()), sorts.named.get(sort, set())):
+            whole = Class(sort, pieces, asked[sort], most[sort])
+            if (anonymous := whole.size - whole.witnesses) >= smallest:
+                classes.append(Class(sort, pieces, whole.witnesses, min(whole.kept, anonymous)))
+    ranges = (sort for sort, spans in sorts.spans.items() if max(map(len, spans)) >= smallest)
+    blocked = sorts.reasons if smallest == 1 and not classes else ranges
+    reasons = dict.fromkeys(sorts.reasons[sort] for sort in blocked if sort in sorts.reasons)
+    return classes, [Obstacle(reason) for reason in list(reasons)[:_MOST_REASONS]]
+
+
+def _has_variables(clause: Clause) -> bool:
+    return bool(clause.body or variables(clause.atoms))
+
+
+def _alike(
+    patterns: dict[Term, list[Hashable]], spans: Sequence[range], named: set[Term]
+) -> Iterator[tuple[range | str, ...]]:
+    spans = list(dict.fromkeys(spans))
+    groups: dict[Hashable, list[range | str]] = {}
+    listed = {term for term in (*patterns, *named) if isinstance(term, int)}
+    cuts = {end for span in spans for end in (span.start, span.stop)}
+    for start, stop in pairwise(sorted(cuts | listed | {k + 1 for k in listed}) if spans else ()):
+        if start not in listed and (inside := tuple(span for span in spans if start in span)):
+            groups.setdefault((inside, frozenset()), []).append(range(start, stop))
+    for term, own in patterns.items():
+        if isinstance(term, int | str) and term not in named:
+            inside = tuple(span for span in spans if isinstance(term, int) and term in span)
+            key = inside, frozenset(Counter(own).items())
+            groups.setdefault(key, []).append(
+                term if isinstance(term, str) else range(term, term + 1)
+            )
+    return (tuple(_joined(pieces)) for pieces in groups.values())
+
+
+def _joined(pieces: Iterable[range | str]) -> list[range | str]:
+    joined: list[range | str] = []
+    for piece in pieces:
+        last = joined[-1] if joined else None
+        if isinstance(piece, range) and isinstance(last, range) and last.stop == piece.start:
+            joined[-1] = range(last.start, piece.stop)
+        else:
+            joined.append(piece)
+    return joined
+
+
+def atom_of(fact: Rule | Observation) -> Atom:
+    atom = fact.heads[0] if isinstance(fact, Rule) else fact.goal
+    assert isinstance(atom, str | tuple)
+    return atom

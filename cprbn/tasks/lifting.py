@@ -1,0 +1,157 @@
+"""Prepare a program with as many of its classes of objects lifted as can be."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from cprbn.errors import Error, InputError, LimitError
+from cprbn.ground.simplify import simplify
+from cprbn.ground.theory import Theory
+from cprbn.lift.answers import instances_of, replaced, with_objects
+from cprbn.lift.members import Class, Obstacle
+from cprbn.lift.program.aggregates import with_formulas
+from cprbn.lift.program.classes import Survey, classes_of, is_promising, survey
+from cprbn.lift.program.reduce import Reduced, reduce
+from cprbn.limits import GROUND_EVENTS, Limits
+from cprbn.plan.jobs import Method
+from cprbn.plan.negation import stratify
+from cprbn.program.rules import Program
+from cprbn.program.terms import Term
+from cprbn.tasks.prepare import Prepared, from_grounding, prepare
+from cprbn.tasks.solve import solve
+
+# Lifting leaves out what is less likely than exp(-depth), and goes deep only if that could show.
+SHALLOW, DEEP = 345.0, 1e6
+_SMALLEST_CLASS = 6  # below this, or with more classes than the next, grounding is as quick
+_MOST_CLASSES = 40
+_SHRINKS_FROM = 200
+
+
+class Lifting(NamedTuple):
+    prepared: Prepared
+    notes: list[str]  # what was lifted, and what prevented more
+    is_lifted: bool = False
+    scale: float = 0.0  # is to be added to log P(evidence)
+    lost: float = -math.inf  # bounds the log probability of the worlds that were left out
+
+
+def prepare_lifted(
+    program: Program, method: Method, limits: Limits, depth: float = SHALLOW
+) -> Lifting:
+    """Only the engines `auto` and `lifted` lift, and `lifted` refuses if nothing can be."""
+    forced, notes = method.engine == "lifted", list[str]()
+    obstacles: list[Obstacle] = []
+    if forced or (method.engine == "auto" and is_promising(program, _SMALLEST_CLASS)):
+        found = _lifted(program, forced, limits, depth, obstacles)
+        notes = [f"not lifted: {obstacle.reason}" for obstacle in obstacles]
+        if found:
+            return found._replace(notes=found.notes + notes)
+    reasons = "; ".join(obstacle.reason for obstacle in obstacles)
+    if forced:
+        raise InputError(f"nothing can be lifted: {reasons}", advice="Leave out --engine lifted.")
+    if (size := max((obstacle.ground_size for obstacle in obstacles), default=0)) > GROUND_EVENTS:
+        raise LimitError(f"the model has {size:.2g} ground events, and cannot be lifted: {reasons}")
+    with _explained(notes):
+        return Lifting(prepare(program), notes)
+
+
+@contextmanager
+def _explained(notes: Sequence[str]) -> Iterator[None]:
+    try:
+        yield
+    except LimitError as error:
+        raise with_notes(error, notes) from None
+
+
+def with_notes(error: Error, notes: Sequence[str]) -> Error:
+    lines = [error.advice, *(f"It is {note}." for note in notes if note.startswith("not"))]
+    return type(error)(error.message, error.place, "\n".join(filter(None, lines)))
+
+
+def _lifted(
+    program: Program, forced: bool, limits: Limits, depth: float, obstacles: list[Obstacle]
+) -> Lifting | None:
+    """Each obstacle takes its classes out, and the others are tried again."""
+    rewritten = with_formulas(program)
+    try:
+        found = survey(rewritten)
+    except Obstacle as obstacle:
+        obstacles.append(obstacle)
+        return None
+    smallest = 1 if forced else _SMALLEST_CLASS
+    classes, hindrances = classes_of(found, smallest)
+    obstacles += hindrances
+    if len(classes) > _MOST_CLASSES:
+        largest = sorted(classes, key=lambda of: -of.size)[:_MOST_CLASSES]
+        is_worth = forced or 2 * sum(of.size for of in largest) > sum(of.size for of in classes)
+        classes = largest if is_worth else []
+        obstacles.append(
+            Obstacle(f"the data divides the objects into over {_MOST_CLASSES} classes")
+        )
+    while classes:
+        try:
+            return _attempt(found, classes, rewritten is not program, limits, depth)
+        except Obstacle as obstacle:
+            obstacles.append(obstacle)
+            culprits = sorted(obstacle.classes, key=lambda of: of.size)
+            # Of a pair of classes, the smaller may be all that is in the way.
+            classes = [of for of in classes if culprits and of is not culprits[0]]
+    if not obstacles:
+        obstacles.append(Obstacle("the rules, the data or the question tell all objects apart"))
+    return None
+
+
+def _attempt(
+    found: Survey, classes: Sequence[Class], is_rewritten: bool, limits: Limits, depth: float
+) -> Lifting:
+    from cprbn.lift.lift import lift
+
+    reduced = reduce(found, classes)
+    try:
+        grounding, elimination, needed = lift(reduced, partial(_chances, limits=limits), depth)
+        if not needed:
+            raise Obstacle("the question does not depend on any anonymous object")
+    except Error as error:
+        message = with_objects(error.message, reduced)
+        if is_rewritten or isinstance(error, LimitError):  # grounding will tell if it is real
+            raise Obstacle(message) from None
+        raise type(error)(message, error.place, with_objects(error.advice, reduced)) from None
+    prepared = _with_all_members(reduced, from_grounding(reduced.program, grounding))
+    notes = [
+        f"{of}: {of.size:,} objects, "
+        + ("counted by kinds" if of in elimination.in_pairs else "independent given the rest")
+        for of in classes
+        if of in needed
+    ]
+    return Lifting(prepared, notes, True, elimination.scale, elimination.lost)
+
+
+def _with_all_members(reduced: Reduced, prepared: Prepared) -> Prepared:
+    asked = {g: atom for goal, atom in prepared.asked.items() for g in instances_of(goal, reduced)}
+    faults = {
+        atom: InputError(with_objects(fault.message, reduced), fault.place, fault.advice)
+        for atom, fault in prepared.faults.items()
+    }
+    return prepared._replace(asked=asked, faults=faults)
+
+
+def _chances(theory: Theory, atoms: Sequence[int], limits: Limits) -> list[float]:
+    theory, settled = simplify(theory, atoms)
+    if stratify(theory).undefined is not None:
+        raise Obstacle("a member's atoms are on a loop through negation")
+    unsettled = [atom for atom in atoms if atom not in settled]
+    found = solve(theory, unsettled, [], Method(split="divorce"), limits).marginals
+    return [float(settled[atom]) if atom in settled else found[atom] for atom in atoms]
+
+
+def some_true_instances(program: Program) -> list[Term]:
+    """Of a certain program's queries, on a domain with just enough of each large class."""
+    classes: list[Class] = []
+    if is_promising(program, _SHRINKS_FROM) and not any(rule.role for rule in program.rules):
+        classes, _ = classes_of(found := survey(program), _SHRINKS_FROM)
+    reduced = reduce(found, classes) if classes else None
+    asked = prepare(reduced.program if reduced else program).asked
+    names = reduced.objects if reduced else {}
+    return [replaced(goal, names) if names else goal for goal, holds in asked.items() if holds]
