@@ -26,6 +26,7 @@ from cprbn.plan.costs import Cost
 from cprbn.plan.jobs import Method, fits
 from cprbn.plan.planner import observations
 from cprbn.program.rules import Program
+from cprbn.tasks import parallel
 from cprbn.tasks.allowance import Allowance
 from cprbn.tasks.faults import impossible_evidence
 from cprbn.tasks.marginals import check_defined, labelled
@@ -58,7 +59,7 @@ def sample(
     seed: int | None,
     approximate: bool,
     limits: Limits,
-    mapper: Mapper = map,
+    mapper: Mapper = parallel.mapped,
 ) -> Sample:
     """The worlds are the same in whatever order, and wherever, the chunks are drawn."""
     allowance = Allowance(limits, time.monotonic())

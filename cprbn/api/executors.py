@@ -1,0 +1,199 @@
+"""Run a task's pieces on the caller's executor, from the child process that the task is in.
+
+A task calls `tasks.parallel.mapped`. For a question that has an executor, the worker does this:
+
+    parent: with Relay(executor) as relay:      and gives `relay.size` to the child
+    child:  with relayed(call, size): work()    `call(request)` sends it, and waits for the reply
+    parent: sends back `relay.reply(request)`   for each request; that takes at most 0.1 s
+
+The parent adds `relay.resident()` to the child's memory. Requests and replies are plain data.
+"""
+
+import itertools
+import os
+import pickle
+import signal
+import sys
+import threading
+import traceback
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from cprbn.errors import Error, InputError, LimitError
+from cprbn.tasks import parallel
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+_TICK = 0.1  # seconds that a reply may take
+_AHEAD = 3  # pieces handed out for each worker, so that a slow one does not idle the others
+_CONNECTING = 10  # seconds
+
+
+class Size(NamedTuple):
+    workers: int
+    sharers: int
+
+
+class Request(NamedTuple):
+    """Start some pieces, and give the outcome of one if it is ready."""
+
+    started: list[tuple[int, bytes, bytes]]  # a number, a function and its arguments
+    awaited: int
+
+
+Call = Callable[[Request], bytes | None]
+_numbers = itertools.count()
+
+
+def relayed(call: Call, size: Size) -> AbstractContextManager[None]:
+    """The child's side."""
+    return parallel.using(parallel.Crew(partial(_map, call, _AHEAD * size.workers), *size))
+
+
+def _map(
+    call: Call, ahead: int, function: Callable[..., Any], *arguments: Iterable[Any]
+) -> Iterator[Any]:
+    packed, rows = pickle.dumps(function), zip(*arguments)
+    pending: deque[int] = deque()
+    while True:
+        more = itertools.islice(rows, ahead - len(pending))
+        started = [(next(_numbers), packed, pickle.dumps(row)) for row in more]
+        pending.extend(number for number, _, _ in started)
+        if not pending:
+            return
+        if (reply := call(Request(started, pending[0]))) is not None:
+            pending.popleft()
+            result, error = pickle.loads(reply)
+            if error:
+                raise error
+            yield result
+
+
+def _perform(function: bytes, arguments: bytes) -> bytes:
+    """On a worker. Only it and the child unpickle, so the caller loads no engine."""
+    try:
+        return pickle.dumps((pickle.loads(function)(*pickle.loads(arguments)), None))
+    except Error as error:
+        return _failure(error)
+    except MemoryError:
+        return _failure(LimitError("a worker ran out of memory"))
+    except Exception:
+        return _failure(RuntimeError(f"a fault in cprbn, on a worker:\n{traceback.format_exc()}"))
+
+
+def _failure(error: Exception) -> bytes:
+    return pickle.dumps((None, error))
+
+
+class Relay(AbstractContextManager["Relay"]):
+    """The parent's side. Leaving it cancels what has not begun, and keeps the executor open."""
+
+    def __init__(self, executor: "Executor") -> None:
+        if not callable(getattr(executor, "submit", None)):
+            raise InputError(
+                f"the executor must be a concurrent.futures.Executor, not {executor!r}"
+            )
+        self._executor: Any = executor
+        if hasattr(executor, "get_executor"):  # a Dask client, whose futures are of another kind
+            self._executor = executor.get_executor(pure=False)
+        self._futures: dict[int, Future[bytes]] = {}
+        self.size = _size_of(self._executor)
+
+    def reply(self, request: Request) -> bytes | None:
+        from concurrent.futures import wait
+
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # of forking beside threads, and of large pieces
+                for number, *piece in request.started:
+                    self._futures[number] = self._executor.submit(_perform, *piece)
+            if not wait([self._futures[request.awaited]], _TICK).done:
+                return None
+            return self._futures.pop(request.awaited).result()
+        except Exception as error:  # `_perform` raises none, so it is the executor's own
+            return _failure(
+                LimitError(
+                    f"the executor failed: {type(error).__name__}: {error}",
+                    advice="Each worker needs the same cprbn, and room for the memory limit.",
+                )
+            )
+
+    def resident(self) -> int:
+        """The bytes that a local pool's processes hold."""
+        import psutil
+
+        total = 0
+        for process in _processes(self._executor):
+            with suppress(psutil.Error):
+                total += psutil.Process(process.pid).memory_info().rss
+        return total
+
+    def __exit__(self, *_: object) -> None:
+        for future in self._futures.values():
+            future.cancel()
+
+
+def _size_of(executor: Any) -> Size:
+    """An executor has no public way to tell."""
+    if client := getattr(executor, "_client", None):
+        return Size(max(1, sum(client.nthreads().values())), 1)
+    if workers := getattr(executor, "_max_workers", None):
+        return Size(workers, workers)
+    return Size(os.cpu_count() or 1, 1)
+
+
+def _processes(executor: Any) -> list[Any]:
+    return list((getattr(executor, "_processes", None) or {}).values())
+
+
+@contextmanager
+def local_processes(count: int) -> Iterator["Executor"]:
+    """A pool that starts when it is first used, and leaves no process behind however it ends."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork")
+    pool = ProcessPoolExecutor(count, context, initializer=_start_worker)
+    try:
+        yield pool
+    finally:
+        for process in _processes(pool):
+            process.kill()
+        pool.shutdown()
+
+
+def _start_worker() -> None:
+    import multiprocessing
+
+    def end_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent takes Ctrl-C
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+@contextmanager
+def dask_cluster(address: str) -> Iterator["Executor"]:
+    """The workers of a running Dask scheduler."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(
+            "a scheduler needs Dask", advice="Install it with: pip install 'cprbn[dask]'"
+        ) from None
+    connect: Any = distributed.Client
+    try:
+        client = connect(address, timeout=_CONNECTING, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        yield client
