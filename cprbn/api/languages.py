@@ -24,7 +24,7 @@ class Reading(Protocol):
         """The core program, and a caller's question in its terms."""
 
 
-class _Theory(NamedTuple):
+class Theory(NamedTuple):
     core: Program
     paths: Sequence[Path] = ()
 
@@ -66,7 +66,7 @@ def read_text(source: Source, language: str, functions: Functions) -> Reading:
 
 def _theory(
     sources: Sequence[tuple[Source, Path | None]], paths: Sequence[Path], functions: Functions
-) -> _Theory:
+) -> Theory:
     if functions:
         raise InputError("only a relational Bayesian network has combination functions")
-    return _Theory(read_program(sources), paths)
+    return Theory(read_program(sources), paths)

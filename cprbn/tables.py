@@ -1,0 +1,99 @@
+"""Tables of text, as CSV files hold them, and the places of their cells."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from io import StringIO
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from cprbn.errors import InputError, Place, Source
+from cprbn.files import read_source
+
+HEADER = -1  # in place of a row's index
+TRUTHS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False),
+}
+
+_SEPARATORS = [",", ";", "\t"]
+_SAMPLE_LINES, _SAMPLE_LENGTH = 20, 20_000
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_LAYOUT = (
+    "The first row must be the header, with no title above it. "
+    'A cell with a comma needs double quotes, as in "edge(a,b)".'
+)
+
+Row = tuple[str, ...]
+
+
+class Table(NamedTuple):
+    """Each row has a cell under each heading, with no space around it."""
+
+    header: Row
+    rows: Sequence[Row]
+    source: Source | None = None  # None unless it is from a file
+    spans: Sequence[tuple[int, int]] = ()  # of the rows in the source, and last of the header
+    separator: str = ","
+
+    def place(self, row: int, column: int = 0) -> Place | None:
+        if self.source is None:
+            return None
+        (start, end), found = self.spans[row], 0
+        for cell in (self.header if row == HEADER else self.rows[row])[: column + 1]:
+            start = max(start, self.source.text.find(cell, start + found, end))
+            found = len(cell) + 1
+        return Place(self.source, start, end)
+
+    def fault(self, row: int, column: int, cause: str, advice: str = "") -> InputError:
+        """Rows are counted from 1, under the header."""
+        where = f"row {row + 1}, column {self.header[column]:.100}"
+        where = f"column {column + 1}" if row == HEADER else where
+        return InputError(f"{where}: {cause}", self.place(row, column), advice)
+
+
+def read_table(path: Path) -> Table:
+    """A UTF-8 file with a header, and commas, semicolons or tabs between its cells.
+
+    Empty lines are left out, but for those inside a table of one column, which are empty cells.
+    """
+    source = read_source(path)
+    if bad := _NOT_TEXT.search(source.text):
+        start = source.text.rfind("\n", 0, bad.start()) + 1
+        advice = 'Save the file as "CSV UTF-8".'
+        raise InputError("this row is not UTF-8", Place(source, start, start), advice)
+    separator = _separator(source.text)
+    lines = _lines(source, separator)
+    header, top = next((line for line in lines if any(line[0])), ((), (0, 0)))
+    if not header:
+        raise InputError(f"{path} has no header row")
+    width = max(k for k, heading in enumerate(header, 1) if heading)
+    rows, spans = [], []
+    for cells, span in lines:
+        if not cells and width > 1:
+            continue
+        if 0 < len(cells) < width or any(cells[width:]):
+            cause = f"this row has {len(cells)} cell{'s' * (len(cells) > 1)}, but the header has"
+            raise InputError(f"{cause} {width}", Place(source, *span), _LAYOUT)
+        rows.append(cells[:width] or ("",))
+        spans.append(span)
+    return Table(header[:width], rows, source, [*spans, top], separator)
+
+
+def _separator(text: str) -> str:
+    """CleverCSV's choice. Its guesses at quoting are not used, as atoms have single quotes."""
+    from clevercsv import Detector
+
+    sample = "".join(islice(StringIO(text[:_SAMPLE_LENGTH]), _SAMPLE_LINES))
+    dialect = Detector().detect(sample, delimiters=_SEPARATORS)
+    return (dialect and dialect.delimiter) or ","
+
+
+def _lines(source: Source, separator: str) -> Iterator[tuple[Row, tuple[int, int]]]:
+    lines, start = StringIO(source.text.rstrip("\n")), 0
+    try:
+        for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            yield tuple(map(str.strip, cells)), (start, start := lines.tell())
+    except csv.Error as error:
+        raise InputError(f"this is not valid CSV: {error}", Place(source, start, start)) from None
