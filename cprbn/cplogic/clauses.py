@@ -1,10 +1,12 @@
 """One parsed clause, in any of the three notations, as a rule, a query or an observation."""
 
+from collections.abc import Iterator, Sequence
+
 from cprbn.errors import InputError, Place
-from cprbn.program.arithmetic import Dialect, is_arithmetic
+from cprbn.program.arithmetic import Dialect, evaluate, is_arithmetic
 from cprbn.program.builtins import is_builtin
-from cprbn.program.goals import CONTROL, Body, body_of, calls
-from cprbn.program.probabilities import distribution
+from cprbn.program.goals import CONTROL, Body, all_variables, body_of, calls
+from cprbn.program.probabilities import Start, distribution, is_mark
 from cprbn.program.rules import Observation, Query, Rule, check_truth
 from cprbn.program.terms import (
     LIST,
@@ -74,6 +76,8 @@ def _uncertain_rule(term: Term, body: Body, place: Place, dialect: Dialect) -> R
             return Rule(heads, body, place)
         bare = next(head for head, chance in parts if chance is None)
         raise InputError(f"{show(bare)} needs a probability, as it is one of several heads")
+    if any(map(is_mark, annotations)):
+        return Rule(heads, body, place, tuple(_marked(heads, annotations, body, dialect)))
     if variables(annotations):
         return Rule(heads, body, place, annotations)
     known = distribution(heads, annotations, dialect, computed=False)
@@ -87,7 +91,7 @@ def _annotated(term: Term, body: Body) -> list[Annotated]:
         case ("::", "?", _) | ("::", "decision", _):
             raise InputError("decision facts (?::) are not supported")
         case ("::", chance, head):
-            return [(head, _probability(chance))]
+            return [(head, chance)]
         case ("\\+" | "not", (":", head, chance)):  # the negation binds less tightly
             return _annotated((":", ("\\+", head), chance), body)
         case (":", scope, (":", head, chance)) if _is_probability(chance, body):
@@ -97,7 +101,7 @@ def _annotated(term: Term, body: Body) -> list[Annotated]:
         case (":", _, (str(name), Var(), *_)) if name in _CONTINUOUS or name in _SPREADS:
             raise InputError(f"the distribution {name} is not supported: only finite ones are")
         case (":", head, chance) if _is_probability(chance, body):
-            return [(head, _probability(chance))]
+            return [(head, chance)]
     return [(term, None)]
 
 
@@ -108,10 +112,31 @@ def _is_probability(term: Term, body: Body) -> bool:
     return is_compound(term, "t", 1) or (not isinstance(term, str) and is_arithmetic(term))
 
 
-def _probability(term: Term) -> Term:
-    if isinstance(term, tuple) and term[0] == "t":
-        raise InputError(f"{show(term)} marks a probability to be learnt: put a number there")
-    return term
+def _marked(
+    heads: Sequence[Atom], annotations: Sequence[Term], body: Body, dialect: Dialect
+) -> Iterator[Term]:
+    """The annotations, with a `Start` in each t(...)."""
+    used = variables(heads) | all_variables(body)
+    for head, term in zip(heads, annotations):
+        if not is_mark(term):
+            if variables([term]):
+                raise InputError("a head with t(...) cannot have a variable probability too")
+            yield term
+            continue
+        if term[2:]:
+            raise InputError(
+                f"{show(term)} asks for a probability for each instance, which is not supported",
+                advice="Write t(_), and a rule for each instance that has its own.",
+            )
+        is_given = not isinstance(term[1], Var)
+        if term[1] in used or (is_given and variables(term)):
+            raise InputError(f"{show(term)} needs a number to start from, or _")
+        value = evaluate(term[1], dialect) if is_given else 1 / (len(heads) + 1)
+        if not 0 <= value <= 1:
+            raise InputError(f"{show(term)} must start from a probability")
+        start = Start(value)
+        start.head, start.is_given = show(head), is_given
+        yield ("t", start)
 
 
 def _spread(head: Term, name: str, variable: Var, values: Term, body: Body) -> list[Annotated]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from cprbn.program.terms import Atom, Term
 
 READ, APPLY, EACH = "$read", "$apply", "$each"
+UNKNOWN = "$unknown"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +50,11 @@ NONZERO = Function("nonzero")
 PROBABILITY = Function("probability")  # x, which is not known to stay in [0, 1]
 # The other functions of one number are esum, invsum, l-reg and ll-reg, which read a sum, and
 # counts(p0, ...), reaches(k) and equals(k), which read a count. softmax(i) takes all the scores.
+
+
+def unknown(low: float, high: float) -> Function:
+    """Of a position: the number to be learnt that has it, which stays within these bounds."""
+    return Function(UNKNOWN, (low, high))
 
 
 def apply(function: Function, *operands: Term) -> Term:

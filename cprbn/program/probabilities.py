@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from cprbn.errors import InputError
 from cprbn.program.arithmetic import FUNCTIONS, Dialect, evaluate
-from cprbn.program.terms import Atom, LongReal, Real, Term, predicate
+from cprbn.program.terms import Atom, Compound, LongReal, Real, Term, predicate
 from cprbn.program.writer import show
 
 ROUNDING_EXCESS = 1e-5
@@ -26,6 +26,17 @@ class Distribution(NamedTuple):
 
 
 CERTAIN = Distribution((1.0,), 0.0)
+
+
+class Start(Real):
+    """The argument of `t(...)`, which marks a probability to be learnt."""
+
+    head: str  # as it was written
+    is_given: bool
+
+
+def is_mark(term: Term) -> TypeGuard[Compound]:
+    return isinstance(term, tuple) and term[0] == "t"
 
 
 def distribution(
@@ -55,6 +66,9 @@ def distribution(
 
 
 def _chance(head: Atom, term: Term, dialect: Dialect) -> float:
+    if is_mark(term):
+        advice = "Run `learn`, or put a number there."
+        raise InputError("t(...) marks a probability to be learnt", advice=advice)
     value = evaluate(term, dialect)
     if not 0 <= value <= 1 + ROUNDING_EXCESS:
         fault = "negative" if value < 0 else "above 1"

@@ -20,6 +20,7 @@ from cprbn.plan.tape import Tape
 
 # For each event, a number for each head and then one for "nothing happens".
 ByOutcome = Sequence[Sequence[float]]
+Layers = list[tuple[Layer, list[int]]]  # each with the positions of its chances on a tape
 
 
 class Gradient(NamedTuple):
@@ -39,6 +40,37 @@ def outcomes_of(event: Event) -> tuple[float, ...]:
     return (*event.chances, event.rest)
 
 
+def swept_layers(plan: Plan, tape: Tape, limits: Limits) -> Layers:
+    """None of them if the plan's jobs are to be run."""
+    if plan.is_swept(limits) and plan.sweep and plan.sweep.layers is not None:
+        return [(layer, tape.positions(layer.chances or (1.0, 1.0))) for layer in plan.sweep.layers]
+    if plan.obstacle:
+        raise plan.obstacle
+    return []
+
+
+def differentiate_layers(
+    layers: Layers, values: Sequence[float], slopes: list[float], weight: float = 1.0
+) -> tuple[float, list[list[float]]]:
+    """As `differentiate_swept`, with so many times each derivative added to the tape's slopes."""
+    chances = [[values[k] for k in positions] for _, positions in layers]
+    log_evidence, found = differentiate_swept([layer for layer, _ in layers], chances)
+    for (_, positions), own in zip(layers, found):
+        for position, slope in zip(positions, own):
+            slopes[position] += weight * slope
+    return log_evidence, found
+
+
+def differentiator_for(job: Job, limits: Limits) -> Differentiator:
+    job = job._replace(engine="native")
+    if not is_feasible(job.cost, limits):
+        raise too_hard(job, limits)
+    differentiator = Differentiator(job.divorced, job.shape)
+    if not is_feasible(cost := differentiator.cost(len(job.parts)), limits):
+        raise too_hard(job._replace(native=cost), limits)
+    return differentiator
+
+
 class Likelihood:
     """For a simplified theory with only positive loops, as `prepare(...).stratified.theory` is.
 
@@ -52,18 +84,12 @@ class Likelihood:
         self._events, self._tape = theory.events, Tape()
         traced = theory._replace(events=tuple(map(self._traced, theory.events)))
         self._plan = plan = make_plan(traced, asked, evidence, Method(split="divorce"), limits)
-        self._layers: list[tuple[Layer, list[int]]] = []
+        self._layers: Layers = []
         self._jobs: list[tuple[Job, Differentiator, np.ndarray]] = []
         if plan is None:
             return
-        if plan.is_swept(limits) and plan.sweep and plan.sweep.layers is not None:
-            self._layers = [
-                (layer, self._tape.positions(layer.chances or (1.0, 1.0)))
-                for layer in plan.sweep.layers
-            ]
-        elif plan.obstacle:
-            raise plan.obstacle
-        else:
+        self._layers = swept_layers(plan, self._tape, limits)
+        if not self._layers:
             self._jobs = [self._planned(job, limits) for job in plan.jobs]
 
     def _traced(self, event: Event) -> Event:
@@ -73,12 +99,7 @@ class Likelihood:
         return event._replace(chances=tuple(chances), rest=rest)
 
     def _planned(self, job: Job, limits: Limits) -> tuple[Job, Differentiator, np.ndarray]:
-        job = job._replace(engine="native")
-        if not is_feasible(job.cost, limits):
-            raise too_hard(job, limits)
-        differentiator = Differentiator(job.divorced, job.shape)
-        if not is_feasible(cost := differentiator.cost(len(job.parts)), limits):
-            raise too_hard(job._replace(native=cost), limits)
+        differentiator = differentiator_for(job, limits)
         positions = [self._tape.positions(part.chances) for part in job.parts]
         return job, differentiator, np.array(positions, np.intp)
 
@@ -107,13 +128,8 @@ class Likelihood:
     def _by_sweep(
         self, plan: Plan, values: list[float]
     ) -> tuple[float, list[float], dict[int, float]]:
-        layers = [layer for layer, _ in self._layers]
-        chances = [[values[k] for k in positions] for _, positions in self._layers]
-        log_evidence, found = differentiate_swept(layers, chances)
-        slopes = [0.0] * len(values)
-        for (_, positions), own in zip(self._layers, found):
-            for position, slope in zip(positions, own):
-                slopes[position] += slope
+        layers, slopes = [layer for layer, _ in self._layers], [0.0] * len(values)
+        log_evidence, found = differentiate_layers(self._layers, values, slopes)
         holds = {layer.atom: own[1] for layer, own in zip(layers, found) if not layer.chances}
         return log_evidence, slopes, {atom: holds[atom] for atom in plan.asked if found}
 

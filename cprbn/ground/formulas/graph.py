@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cprbn.ground.formulas.functions import Number, evaluate, written
-from cprbn.program.formulas import MEAN, ONLY, PROBABILITY, PRODUCT, SUM, WEIGHED, Function
+from cprbn.program.formulas import MEAN, ONLY, PROBABILITY, PRODUCT, SUM, UNKNOWN, WEIGHED, Function
 
 
 class Indicator(NamedTuple):
@@ -23,6 +23,7 @@ class Graph:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.atoms: list[tuple[int, ...]] = []  # that each node reads, in order of appearance
+        self.unknown: set[int] = set()  # the nodes that depend on a number to be learnt
         self._numbers: dict[Node, int] = {}
         self._constants: dict[float, int] = {}
         self._applied: dict[Applied, int] = {}
@@ -30,8 +31,11 @@ class Graph:
 
     def constant(self, value: float) -> int:
         if value not in self._constants:
-            self._constants[value] = self._add(written(value), ())
+            self._constants[value] = self.number(written(value))
         return self._constants[value]
+
+    def number(self, number: Number) -> int:
+        return self._add(number, ())
 
     def indicator(self, atom: int) -> int:
         return self._add(Indicator(atom), (atom,))
@@ -76,9 +80,12 @@ class Graph:
             if len(operands) == 1:
                 return operands[0]
         constants = [node for k in operands if isinstance(node := self.nodes[k], Number)]
-        if len(constants) == len(operands):
-            return self._add(Number(*map(float, evaluate(function, constants))), ())
-        return self._add(Applied(function, operands), self.atoms_of(operands))
+        if len(constants) == len(operands) and function.name != UNKNOWN:
+            return self.number(Number(*map(float, evaluate(function, constants))))
+        number = self._add(Applied(function, operands), self.atoms_of(operands))
+        if function.name == UNKNOWN or not self.unknown.isdisjoint(operands):
+            self.unknown.add(number)
+        return number
 
     def _add(self, node: Node, atoms: tuple[int, ...]) -> int:
         number = self._numbers.setdefault(node, len(self.nodes))

@@ -24,9 +24,15 @@ def role_of(event: Event) -> str | None:
 
 
 class Instances:
-    def __init__(self, theory: Theory, numbers: Mapping[Atom, int], watched: Sequence[int]) -> None:
+    def __init__(
+        self,
+        theory: Theory,
+        numbers: Mapping[Atom, int],
+        watched: Sequence[int],
+        graph: Graph | None = None,
+    ) -> None:
         """`watched` has the atoms that the formulas read, and any others that should be settled."""
-        self.graph = Graph()
+        self.graph = graph or Graph()
         elements = [event for event in theory.events if role_of(event) == ELEMENT]
         others = tuple(event for event in theory.events if role_of(event) != ELEMENT)
         guards = [abs(literal) for event in elements for literal in event.body]

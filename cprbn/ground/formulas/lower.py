@@ -9,12 +9,11 @@ from cprbn import progress
 from cprbn.errors import Error, InputError, LimitError
 from cprbn.ground.formulas.functions import Array
 from cprbn.ground.formulas.graph import Graph
-from cprbn.ground.formulas.instances import Formula
+from cprbn.ground.formulas.instances import Formula, Instances
 from cprbn.ground.formulas.mixture import is_wide_sum, mixture_of, write_mixture
 from cprbn.ground.formulas.tables import Scope, Table, Tables, TooManyCases, joined
 from cprbn.ground.formulas.writer import Rows, Writer, rows_of
-from cprbn.ground.theory import Event, definition
-from cprbn.limits import FORMULA_CASES
+from cprbn.ground.theory import Event, Theory, definition
 from cprbn.program.probabilities import ROUNDING_EXCESS
 from cprbn.program.terms import Atom, Term
 
@@ -48,15 +47,21 @@ class Lowering:
                 self._write(event, roots)
             except TooManyCases:
                 raise LimitError(
-                    f"{self._subject(event)} reads {len(self.graph.atoms_of(roots)):,} uncertain "
-                    f"atoms, and takes a table of more than {FORMULA_CASES:,} cases",
+                    f"{self.subject(event)} reads {len(self.graph.atoms_of(roots)):,} uncertain "
+                    f"atoms, and takes a table of more than {self.folded.most:,} cases",
                     place,
                     "Observe some of them, or round the weights so that more sums coincide.",
                 ) from None
             except Error as error:
                 raise error.at(place) from None
 
-    def _subject(self, event: Event) -> str:
+    def theory(self, instances: Instances) -> Theory:
+        """With the events that have been written in place of the formulas."""
+        facts = [definition(atom, ()) for atom, holds in instances.settled.items() if holds]
+        events = (*facts, *instances.plain_events(), *self.writer.events)
+        return Theory(tuple(self._names), events, tuple(self.writer.aggregates()))
+
+    def subject(self, event: Event) -> str:
         name = self._names[event.heads[0]]
         return "this formula" if name is None else f"the formula for {self._label(name)}"
 
@@ -88,7 +93,7 @@ class Lowering:
     def out_of_range(self, event: Event, value: float) -> InputError:
         fault = "has no value" if np.isnan(value) else "leaves [0, 1]"
         return InputError(
-            f"{self._subject(event)} {fault} in some possible world",
+            f"{self.subject(event)} {fault} in some possible world",
             event.rule and event.rule.place,
             "ll-reg needs a sum of 0 or more, and atleast and exactly need elements in [0, 1]."
             if np.isnan(value)
@@ -102,7 +107,7 @@ class Lowering:
                 tables = [self.folded[root] for root in roots]
                 if self.folded.cases(tables) <= 2 ** len(atoms):
                     return rows_of(*chances_of(tables, self.folded))
-        if 2 ** len(atoms) > FORMULA_CASES:
+        if 2 ** len(atoms) > self.folded.most:
             raise TooManyCases
         # With their atoms renumbered, the instances of a formula share one table.
         local = {atom: self.graph.indicator(k) for k, atom in enumerate(atoms, 1)}

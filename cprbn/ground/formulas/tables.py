@@ -50,6 +50,7 @@ class Tables:
         self.values: dict[int, Sequence[int]] = {}  # that each total can have, in ascending order
         self.known: dict[int, Table] = {}
         self.summed: int | None = None  # a variable that will be summed out, and so never written
+        self.most = FORMULA_CASES
         self._graph, self._folding = graph, folding
         self._variables: dict[Total, int] = {}
 
@@ -88,9 +89,9 @@ class Tables:
         ):
             if function.combines and (folded := self._folded(function, operands, cases // _GAIN)):
                 return folded
-            if cases > FORMULA_CASES:  # each operand may have far fewer values than cases
+            if cases > self.most:  # each operand may have far fewer values than cases
                 operands = [self._folded(MAX, [t], self.cases([t])) or t for t in operands]
-        if self.cases(operands) > (LIFTED_CASES if is_summed else FORMULA_CASES):
+        if self.cases(operands) > (LIFTED_CASES if is_summed else self.most):
             raise TooManyCases
         scope = joined(operands)
         result = evaluate(function, [self.spread(table, scope) for table in operands])
@@ -104,7 +105,7 @@ class Tables:
             return None
         total, start, unit = coded(found, [table.scope for table in operands], values)
         if total not in self._variables:
-            possible = _possible(total, min(most, FORMULA_CASES))
+            possible = _possible(total, min(most, self.most))
             if possible is None:
                 return None
             variable = self._variables[total] = -1 - len(self.values)

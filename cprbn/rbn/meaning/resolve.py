@@ -14,6 +14,7 @@ from cprbn.rbn.meaning.combinations import combined, neutral_element
 from cprbn.rbn.meaning.parents import conjuncts
 from cprbn.rbn.meaning.sorts import within_types
 from cprbn.rbn.meaning.traits import traits
+from cprbn.rbn.meaning.unknowns import Unknowns, by_count
 from cprbn.rbn.meaning.vocabulary import Vocabulary, check_arity, vocabulary_of
 from cprbn.rbn.read import syntax
 from cprbn.rbn.read.data import NUMERIC, Input, number_in, unknown
@@ -37,8 +38,13 @@ class _Scope(NamedTuple):
     constraining: bool = False  # a numeric relation then means "this tuple is listed"
 
 
-def resolve(written: Written, values: Mapping[str, float], functions: Functions) -> Network:
-    resolver = _Resolver(written, values, functions)
+def resolve(
+    written: Written,
+    values: Mapping[str, float],
+    functions: Functions,
+    unknowns: Unknowns | None = None,
+) -> Network:
+    resolver = _Resolver(written, values, functions, unknowns or Unknowns({}, {}))
     definitions = []
     for definition in written.definitions:
         if definition.is_macro:
@@ -50,7 +56,10 @@ def resolve(written: Written, values: Mapping[str, float], functions: Functions)
 
 
 class _Resolver:
-    def __init__(self, written: Written, values: Mapping[str, float], own: Functions) -> None:
+    def __init__(
+        self, written: Written, values: Mapping[str, float], own: Functions, unknowns: Unknowns
+    ) -> None:
+        self._unknowns = unknowns
         self.vocabulary = vocabulary_of(written)
         self._typed = self.vocabulary.partial()
         self.parameters: dict[str, Word] = {}
@@ -104,8 +113,10 @@ class _Resolver:
             scope = scope._replace(constraining=True)
         return _operation(given, [self._formula(operand, scope) for operand in given.operands])
 
-    def _parameter(self, word: Word) -> f.Number:
+    def _parameter(self, word: Word) -> f.Formula:
         self.parameters.setdefault(word.text[1:], word)
+        if word.text[1:] in self._unknowns.parameters:
+            return self._unknowns.parameters[word.text[1:]]
         value = self._values.get(word.text[1:], _STAND_IN)
         if word.text[0] == "#" and not 0 <= value <= 1:
             raise InputError(f"{word.text} is a probability, and cannot be {value:g}", word.place)
@@ -149,7 +160,7 @@ class _Resolver:
                 atom.name.place,
                 f"Give it a numeric default ({relation.place}).",
             )
-        return f.Amount(relation, arguments)
+        return self._unknowns.amount(f.Amount(relation, arguments))
 
     def _tests(self, atom: syntax.Atom, scope: _Scope) -> dict[str, f.Formula]:
         """For each value of an atom, whether it has that value."""
@@ -213,12 +224,18 @@ class _Resolver:
         )
         arguments = [self._setting(word) for word in given.arguments]
         most = min(len(self.vocabulary.objects) ** len(bound), 2**100)
-        return combined(given.function, arguments, parts, most, self._own)
+        numbers = [x.value if isinstance(x, f.Number) else _STAND_IN for x in arguments]
+        if all(isinstance(argument, f.Number) for argument in arguments):
+            return combined(given.function, numbers, parts, most, self._own)
+        if given.function.text != "counts":
+            message = f"the argument of {given.function.text} cannot be learnt"
+            raise InputError(message, given.function.place, "Give it with --set.")
+        return by_count(combined(given.function, numbers, parts, most, self._own), arguments)
 
-    def _setting(self, word: Word) -> float:
+    def _setting(self, word: Word) -> f.Formula:
         if word.text[:1] in ("#", "$"):
-            return self._parameter(word).value
-        return number_in(word, "an argument of a combination function")
+            return self._parameter(word)
+        return f.Number(number_in(word, "an argument of a combination function"))
 
 
 def _constant(word: Word) -> f.Formula:

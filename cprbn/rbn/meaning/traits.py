@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import exp, inf, isnan
 from typing import NamedTuple
 
-from cprbn.program.formulas import MAX, MEAN, MIN, NOISY_OR, PRODUCT, SUM, Function
+from cprbn.program.formulas import MAX, MEAN, MIN, NOISY_OR, PRODUCT, SUM, UNKNOWN, Function
 from cprbn.rbn.meaning.formulas import (
     TRUE,
     Amount,
@@ -79,7 +79,7 @@ def _applied(function: Function, operand: Traits) -> Bounds:
     low, high = operand.bounds
     if function.code or (function.name in ("esum", "ll-reg") and low < 0):
         return _ANY
-    if function.name == "counts":
+    if function.name in ("counts", UNKNOWN):
         return min(function.arguments), max(function.arguments)
     return (exp(-high), exp(-low)) if function.name == "esum" else _UNIT
 

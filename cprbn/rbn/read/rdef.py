@@ -33,6 +33,10 @@ _TUPLE = re.compile(r"\(([^()]*)\)")
 
 def read_rdef(path: Path) -> list[list[Data]]:
     """For each domain in the file, its data with each observed case, or with none."""
+    return [list(domain.cases()) for domain in read_domains(path)]
+
+
+def read_domains(path: Path) -> list["Domain"]:
     root = read_xml(path)
     relations: dict[str, Element] = {}
     for relation in root.all("Relations", "Rel"):
@@ -42,7 +46,7 @@ def read_rdef(path: Path) -> list[list[Data]]:
     domains = list(root.all("Data", "DataForInputDomain"))
     if not domains:
         raise InputError("this file has no <DataForInputDomain> inside <Data>", root.place)
-    return [list(_Domain(relations, domain).cases()) for domain in domains]
+    return [Domain(relations, domain) for domain in domains]
 
 
 def _choice(element: Element, attribute: str, options: list[str]) -> str:
@@ -78,9 +82,9 @@ def _values(relation: Element) -> tuple[str, ...]:
     return tuple(word.text for word in _split(relation.word("values").text, relation))
 
 
-class _Domain:
+class Domain:
     def __init__(self, relations: Mapping[str, Element], element: Element) -> None:
-        self._relations, self._element = relations, element
+        self.relations, self.element = relations, element
         listed = sorted(element.all("Domain", "obj"), key=lambda o: number_in(o.word("ind"), "ind"))
         names = [obj.word("name") for obj in listed]
         for simple in (*element.all("Domain", "simpledomain"), *element.all("simpledomain")):
@@ -96,16 +100,16 @@ class _Domain:
         }
 
     def cases(self) -> Iterator[Data]:
-        entries = list(self._element.all("PredefinedRels", "d"))
+        entries = list(self.element.all("PredefinedRels", "d"))
         # The members of a type are listed before any product of types is taken.
         for entry in sorted(entries, key=lambda entry: entry.word("args").text.startswith("[")):
             self._add_input(entry)
         inputs = [self._input(name, rows) for name, rows in self._rows.items()]
-        cases: list[Element | None] = list(self._element.all("ProbabilisticRelsCase"))
+        cases: list[Element | None] = list(self.element.all("ProbabilisticRelsCase"))
         for case in cases or [None]:
             signatures = [
                 Signature(relation.word("name"), _types(relation), _values(relation), closed)
-                for relation in self._relations.values()
+                for relation in self.relations.values()
                 if not _is_input(relation)
                 for default in [truth_in(relation.word("default", "?"))]
                 for closed in [bool(case and _types(relation) and default is False)]
@@ -115,11 +119,11 @@ class _Domain:
 
     def _relation(self, entry: Element) -> Element:
         name = entry.word("rel")
-        if name.text not in self._relations:
-            raise unknown(f"{name.text} is not among the <Relations>", name, list(self._relations))
-        return self._relations[name.text]
+        if name.text not in self.relations:
+            raise unknown(f"{name.text} is not among the <Relations>", name, list(self.relations))
+        return self.relations[name.text]
 
-    def _tuples(self, entry: Element) -> list[tuple[Word, ...]]:
+    def tuples(self, entry: Element) -> list[tuple[Word, ...]]:
         text, arity = entry.word("args").text, len(_types(self._relation(entry)))
         if text.startswith("[") and text.endswith("]"):
             columns = [self._members(name) for name in _split(text[1:-1], entry)]
@@ -139,7 +143,7 @@ class _Domain:
     def _members(self, name: Word) -> list[Word]:
         if name.text == EVERYTHING:
             return [Word(str(member), name.place) for member in self._objects]
-        if name.text not in self._rows or len(_types(self._relations[name.text])) != 1:
+        if name.text not in self._rows or len(_types(self.relations[name.text])) != 1:
             raise unknown(f"{name.text} is not a type", name, list(self._rows))
         return [Word(str(row[0]), name.place) for row, v in self._rows[name.text].items() if v]
 
@@ -154,12 +158,12 @@ class _Domain:
             value = float(_truth(given))
         elif value not in values:
             raise unknown(f"{value} is not a value of {name}", given, values)
-        for words in self._tuples(entry):
+        for words in self.tuples(entry):
             row = tuple(known_object(word, self._objects) for word in words)
             add_row(self._rows[name], row, value, name, entry.place)
 
     def _input(self, name: str, rows: dict[Row, float | str]) -> Input:
-        relation = self._relations[name]
+        relation = self.relations[name]
         kind, given = (
             _KINDS[_choice(relation, "valtype", list(_KINDS))],
             relation.word("default", "?"),
@@ -183,7 +187,7 @@ class _Domain:
         name, given = entry.word("rel"), entry.word("val")
         if _is_input(self._relation(entry)):
             raise InputError(f"{name.text} is predefined, so it cannot be observed", entry.place)
-        for words in self._tuples(entry):
+        for words in self.tuples(entry):
             yield Literal(Atom(name, words), given, True)
 
 

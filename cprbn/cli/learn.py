@@ -1,0 +1,79 @@
+"""`cprbn learn`. The main group adds the command `learn`, which calls `Model.learn`."""
+
+from typing import Any
+
+import click
+
+import cprbn
+from cprbn.api.learning import Learned
+from cprbn.cli.options import FORMAT, takes_question
+from cprbn.cli.output import as_csv, as_json
+from cprbn.cli.running import ask, emit
+from cprbn.tasks.learning.problem import Search
+
+_MOST_NAMES = 20
+_COUNT: dict[str, Any] = {"type": click.IntRange(min=0), "metavar": "N", "show_default": True}
+
+
+@click.command()
+@takes_question
+@click.option(
+    "--cases",
+    type=click.Path(),
+    metavar="FILE.csv",
+    help="A row for each case, and a column for each atom: true, false, or empty if unobserved.",
+)
+@click.option(
+    *("--input", "inputs"),
+    multiple=True,
+    metavar="RELATION",
+    help="A numeric input of the .rdef to learn. Default: all, if the model has no parameter.",
+)
+@click.option("-o", "--output", type=click.Path(), metavar="FILE", help="Where to write the model.")
+@click.option(
+    "--data-output",
+    type=click.Path(),
+    metavar="FILE",
+    help="Where to write the .rdef, if both parameters and inputs are learnt.",
+)
+@click.option("--seed", default=0, help="Picks the starting values.", **_COUNT)
+@click.option("--restarts", default=0, help="More searches, from random starts.", **_COUNT)
+@click.option("--max-iterations", default=Search().max_iterations, help="Of each search.", **_COUNT)
+@FORMAT
+def learn(form: str, **question: Any) -> None:
+    """Print the model with its unknown numbers fitted to cases, by maximum likelihood.
+
+    These are each t(_) of a CP-theory, and each #p and $w of a network that --set leaves open.
+    """
+    if question["queries"]:
+        raise click.UsageError("learn takes no query")
+    learned: Learned = ask(cprbn.Model.learn, **question)
+    if form == "json":
+        fields = ("parameters", "log_likelihood", "converged", "iterations", "cases", "uninformed")
+        emit(as_json({field: getattr(learned, field) for field in fields}))
+    elif form == "csv":
+        empty = [(name, "") for name in learned.uninformed]
+        emit(as_csv([("parameter", "value"), *learned.items(), *empty]))
+    else:
+        texts = {"output": learned.text, "data_output": learned.data_text}
+        emit("".join(text or "" for option, text in texts.items() if not question[option]))
+    click.echo(_summary(learned), err=True)
+
+
+def _summary(learned: Learned) -> str:
+    cases, steps = _counted(learned.cases, "case"), _counted(learned.iterations, "iteration")
+    score = f"log-likelihood {learned.log_likelihood:.10g} on {cases}"
+    lines = [f"note: converged in {steps}, to {score}"]
+    if not learned.converged:
+        lines = [
+            f"warning: not converged in {steps}, at {score}",
+            "Raise --max-iterations. If numbers keep growing, there may be no finite maximum.",
+        ]
+    if names := learned.uninformed:
+        shown = ", ".join(names[:_MOST_NAMES]) + ", ..." * (len(names) > _MOST_NAMES)
+        lines.append(f"warning: left as written, since the data says nothing about it: {shown}")
+    return "\n".join(lines)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

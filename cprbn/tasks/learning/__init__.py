@@ -1,0 +1,1 @@
+"""Maximum likelihood for the numbers that a model leaves open, from partly observed cases."""
