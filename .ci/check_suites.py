@@ -42,7 +42,8 @@ LANGUAGE = ["cplogic/edge", "cplogic/problog-tests", "cplogic/cplint-examples"]
 TOO_WIDE_FOR_NATIVE = ["dense_transitive_closure"]
 FOR_SDD = "hmm_50|hmm_1000|grid_8|pedigree_20|smokers_12|bn2o_3|heads_60|records_10000"
 CHECKS = [
-    Check("workloads", only=r"(hmm|bn2o|smokers|grid|pedigree|heads|records)_\d+"),
+    Check("workloads"),
+    Check("rbn"),
     Check("workloads", "sdd", FOR_SDD),
     Check("networks"),
     Check("networks", "sdd", "alarm|hepar2"),

@@ -66,5 +66,9 @@ class InputError(Error):
     """A fault in the model or the question."""
 
 
+class ImpossibleEvidence(InputError):
+    """The evidence has probability 0."""
+
+
 class LimitError(Error):
     """A valid question that cannot be answered within the limits."""

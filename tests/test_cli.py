@@ -31,7 +31,7 @@ def endless(tmp_path):
     path = tmp_path / "join.cpl"
     path.write_text(
         "n(X) :- between(1,999,X). 0.5::a :- n(A), n(B), n(C), n(D), m(A,B,C,D)."
-        " m(A,B,C,D) :- n(A), n(B), n(C), n(D). query(a)."
+        " m(A,B,C,D) :- n(A), n(B), n(C), n(D), A > 0. query(a)."
     )
     return path
 

@@ -47,6 +47,9 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "programs").iterdir()), ids=lambda path: path.name)
 def test_programs_agree_with_stock_problog(path):
-    comparison = cprbn.load(path).crosscheck()
+    text = path.read_text("utf-8")
+    for large, small in {"1000000": "8", "200000": "1", "540": "0"}.items():  # ProbLog cannot lift
+        text = re.sub(rf"\b{large}\b", small, text)
+    comparison = cprbn.parse(text, path.suffix[1:]).crosscheck()
     assert comparison.rows
     assert comparison.agrees

@@ -9,7 +9,6 @@ from cprbn.api.asking import Asking
 from cprbn.errors import InputError, Place, Source
 from cprbn.program.formulas import Functions
 from cprbn.program.rules import Program
-from cprbn.program.terms import Atom
 from cprbn.rbn.meaning.combinations import check_functions
 from cprbn.rbn.meaning.resolve import Network, resolve
 from cprbn.rbn.read.files import Written, read_network
@@ -17,7 +16,7 @@ from cprbn.rbn.read.parser import parse_literal
 from cprbn.rbn.translate.asking import Stated, asked, settled, unlisted
 from cprbn.rbn.translate.checks import check_on_domain
 from cprbn.rbn.translate.program import program_of
-from cprbn.tasks.prepare import prepare
+from cprbn.tasks.lifting import some_true_instances
 from cprbn.tasks.question import Question
 
 
@@ -46,7 +45,7 @@ class RelationalNetwork(NamedTuple):
         evidence += list(unlisted(written.signatures.values(), evidence, vocabulary))
         evidence += [given(*literal) for literal in asking.evidence]
         forced = [given(*literal) for literal in asking.do]
-        check_on_domain(network, _true_instances)
+        check_on_domain(network, some_true_instances)
         return program_of(network, reads, evidence, forced), Question()
 
 
@@ -70,8 +69,3 @@ def _check_parameters(network: Network, values: Mapping[str, float]) -> None:
             unset[0].place,
             f"Set each parameter, as in  --set {unset[0].text[1:]}=0.5",
         )
-
-
-def _true_instances(program: Program) -> list[Atom]:
-    found = prepare(program).asked
-    return [goal for goal, holds in found.items() if holds and isinstance(goal, str | tuple)]

@@ -15,11 +15,14 @@ from cprbn.lift.members import Class, Member, Obstacle, copies
 from cprbn.lift.program.reduce import Reduced
 from cprbn.program.terms import Term
 
+_FEW_EVENTS = 2000
+
 
 class Lifted(NamedTuple):
     grounding: Grounding  # about named objects and witnesses
     elimination: Elimination
     classes: set[Class]  # that the question depends on
+    ground_size: int  # the events that there are without lifting
 
 
 def lift(reduced: Reduced, solve: Solve, depth: float) -> Lifted:
@@ -44,6 +47,8 @@ def lift(reduced: Reduced, solve: Solve, depth: float) -> Lifted:
 
     about = [*(item.members for item in ground.items), ground.members(o.atom for o in evidence)]
     size = sum(copies(item.members, ()) for item in ground.items)
+    if size < _FEW_EVENTS:  # then grounding is quicker than a large table
+        ground.most_cases //= 4
     try:
         check(ground)
         elimination = eliminate(ground, twin, solve, depth)
@@ -51,9 +56,8 @@ def lift(reduced: Reduced, solve: Solve, depth: float) -> Lifted:
         obstacle.ground_size = size
         raise
     made = {seen.atom for seen in ground.evidence} - {seen.atom for seen in evidence}
-    return Lifted(
-        _lowered(ground, grounding, made), elimination, {m.of for own in about for m in own}
-    )
+    classes = {member.of for members in (*about, ground.counted) for member in members}
+    return Lifted(_lowered(ground, grounding, made), elimination, classes, size)
 
 
 def _lowered(ground: Ground, grounding: Grounding, made: set[int]) -> Grounding:

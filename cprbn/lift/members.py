@@ -54,6 +54,10 @@ class Obstacle(Exception):
         self.ground_size = 0  # the events that there are without lifting, if that is known
 
 
+class TooManyTies(Obstacle):
+    """The members meet the rest of the theory in too many atoms. Fewer queries may do."""
+
+
 def copies(extra: Collection[Member], beside: Collection[Member]) -> int:
     """How many sets of objects some members stand for, beside others that are fixed.
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection
 
 from cprbn import progress
-from cprbn.errors import InputError, LimitError
+from cprbn.errors import ImpossibleEvidence, InputError, LimitError
 from cprbn.graphs import components, shortest_path
 from cprbn.ground.question import Observed
 from cprbn.ground.theory import Event, Theory
@@ -105,7 +105,7 @@ def impossible_evidence(prepared: Prepared, method: Method, limits: Limits) -> I
         if seen.goal  # lifting makes some of its own
     ]
     cause = "this observation has" if len(lines) == 1 else "these observations together have"
-    return InputError(
+    return ImpossibleEvidence(
         f"the evidence is impossible: {cause} probability 0",
         clash[-1].place,
         "\n".join(_shortened(lines)),

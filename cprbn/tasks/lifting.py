@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from cprbn.errors import Error, InputError, LimitError
+from cprbn.errors import Error, ImpossibleEvidence, InputError, LimitError
 from cprbn.ground.simplify import simplify
 from cprbn.ground.theory import Theory
 from cprbn.lift.answers import instances_of, replaced, with_objects
-from cprbn.lift.members import Class, Obstacle
+from cprbn.lift.members import Class, Obstacle, TooManyTies
 from cprbn.lift.program.aggregates import with_formulas
 from cprbn.lift.program.classes import Survey, classes_of, is_promising, survey
 from cprbn.lift.program.reduce import Reduced, reduce
@@ -18,15 +18,18 @@ from cprbn.limits import GROUND_EVENTS, Limits
 from cprbn.plan.jobs import Method
 from cprbn.plan.negation import stratify
 from cprbn.program.rules import Program
-from cprbn.program.terms import Term
+from cprbn.program.terms import Atom
 from cprbn.tasks.prepare import Prepared, from_grounding, prepare
 from cprbn.tasks.solve import solve
+
+E = TypeVar("E", bound=Error)
 
 # Lifting leaves out what is less likely than exp(-depth), and goes deep only if that could show.
 SHALLOW, DEEP = 345.0, 1e6
 _SMALLEST_CLASS = 6  # below this, or with more classes than the next, grounding is as quick
 _MOST_CLASSES = 40
 _SHRINKS_FROM = 200
+QUICK_TO_GROUND = 300_000  # events
 
 
 class Lifting(NamedTuple):
@@ -35,6 +38,12 @@ class Lifting(NamedTuple):
     is_lifted: bool = False
     scale: float = 0.0  # is to be added to log P(evidence)
     lost: float = -math.inf  # bounds the log probability of the worlds that were left out
+    depth: float = SHALLOW
+    ground_size: int = 0
+
+
+class FewerQueries(LimitError):
+    """The question cannot be lifted as a whole, but its queries may be one by one."""
 
 
 def prepare_lifted(
@@ -49,9 +58,13 @@ def prepare_lifted(
         if found:
             return found._replace(notes=found.notes + notes)
     reasons = "; ".join(obstacle.reason for obstacle in obstacles)
+    size = max((obstacle.ground_size for obstacle in obstacles), default=0)
+    is_tied = any(isinstance(obstacle, TooManyTies) for obstacle in obstacles)
+    if is_tied and size > QUICK_TO_GROUND and len(program.queries) > 1:
+        raise FewerQueries(f"the queries cannot be lifted together: {reasons}")
     if forced:
         raise InputError(f"nothing can be lifted: {reasons}", advice="Leave out --engine lifted.")
-    if (size := max((obstacle.ground_size for obstacle in obstacles), default=0)) > GROUND_EVENTS:
+    if size > GROUND_EVENTS:
         raise LimitError(f"the model has {size:.2g} ground events, and cannot be lifted: {reasons}")
     with _explained(notes):
         return Lifting(prepare(program), notes)
@@ -110,30 +123,48 @@ def _attempt(
 
     reduced = reduce(found, classes)
     try:
-        grounding, elimination, needed = lift(reduced, partial(_chances, limits=limits), depth)
-        if not needed:
-            raise Obstacle("the question does not depend on any anonymous object")
+        grounding, elimination, needed, size = lift(
+            reduced, partial(_chances, limits=limits), depth
+        )
     except Error as error:
-        message = with_objects(error.message, reduced)
         if is_rewritten or isinstance(error, LimitError):  # grounding will tell if it is real
-            raise Obstacle(message) from None
-        raise type(error)(message, error.place, with_objects(error.advice, reduced)) from None
-    prepared = _with_all_members(reduced, from_grounding(reduced.program, grounding))
+            raise Obstacle(with_objects(error.message, reduced)) from None
+        raise _with_objects(error, reduced) from None
+    try:
+        prepared = _with_all_members(reduced, from_grounding(reduced.program, grounding))
+    except ImpossibleEvidence as error:
+        if elimination.lost == -math.inf:
+            raise
+        if depth < DEEP:
+            return _attempt(found, classes, is_rewritten, limits, DEEP)
+        if size > QUICK_TO_GROUND:
+            raise doubted(error, elimination.lost) from None
+        raise Obstacle("the evidence is too improbable") from None
+    except InputError as error:
+        raise _with_objects(error, reduced) from None
     notes = [
         f"{of}: {of.size:,} objects, "
         + ("counted by kinds" if of in elimination.in_pairs else "independent given the rest")
         for of in classes
-        if of in needed
+        if of in needed or of.witnesses
     ]
-    return Lifting(prepared, notes, True, elimination.scale, elimination.lost)
+    return Lifting(prepared, notes, bool(notes), elimination.scale, elimination.lost, depth, size)
+
+
+def doubted(error: ImpossibleEvidence, lost: float) -> Error:
+    """For evidence that has no world among those that lifting has kept."""
+    doubt = f"Or else it is less likely than 1e{lost / math.log(10):.0f}, where lifting stops."
+    return type(error)(error.message, error.place, "\n".join(filter(None, [error.advice, doubt])))
+
+
+def _with_objects(error: E, reduced: Reduced) -> E:
+    message, advice = (with_objects(text, reduced) for text in (error.message, error.advice))
+    return type(error)(message, error.place, advice)
 
 
 def _with_all_members(reduced: Reduced, prepared: Prepared) -> Prepared:
     asked = {g: atom for goal, atom in prepared.asked.items() for g in instances_of(goal, reduced)}
-    faults = {
-        atom: InputError(with_objects(fault.message, reduced), fault.place, fault.advice)
-        for atom, fault in prepared.faults.items()
-    }
+    faults = {atom: _with_objects(fault, reduced) for atom, fault in prepared.faults.items()}
     return prepared._replace(asked=asked, faults=faults)
 
 
@@ -146,7 +177,7 @@ def _chances(theory: Theory, atoms: Sequence[int], limits: Limits) -> list[float
     return [float(settled[atom]) if atom in settled else found[atom] for atom in atoms]
 
 
-def some_true_instances(program: Program) -> list[Term]:
+def some_true_instances(program: Program) -> list[Atom]:
     """Of a certain program's queries, on a domain with just enough of each large class."""
     classes: list[Class] = []
     if is_promising(program, _SHRINKS_FROM) and not any(rule.role for rule in program.rules):
@@ -154,4 +185,4 @@ def some_true_instances(program: Program) -> list[Term]:
     reduced = reduce(found, classes) if classes else None
     asked = prepare(reduced.program if reduced else program).asked
     names = reduced.objects if reduced else {}
-    return [replaced(goal, names) if names else goal for goal, holds in asked.items() if holds]
+    return [replaced(goal, names) for goal, holds in asked.items() if holds]

@@ -7,15 +7,23 @@ import time
 from typing import NamedTuple, TypeVar
 
 from cprbn.engines.result import TooHard
-from cprbn.errors import InputError, LimitError
+from cprbn.errors import ImpossibleEvidence, LimitError
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
 from cprbn.program.rules import Observation, Program
 from cprbn.program.writer import show
 from cprbn.tasks.faults import check_negation, impossible_evidence
-from cprbn.tasks.lifting import DEEP, SHALLOW, prepare_lifted, with_notes
+from cprbn.tasks.lifting import (
+    DEEP,
+    QUICK_TO_GROUND,
+    FewerQueries,
+    Lifting,
+    doubted,
+    prepare_lifted,
+    with_notes,
+)
 from cprbn.tasks.prepare import Prepared, prepare
-from cprbn.tasks.solve import solve
+from cprbn.tasks.solve import named, solve
 
 T = TypeVar("T")
 
@@ -38,27 +46,46 @@ class Answer(NamedTuple):
 
 
 def marginals(program: Program, method: Method, limits: Limits) -> Answer:
+    try:
+        return _lifted(program, method, limits)
+    except FewerQueries:
+        found = [_lifted(program._replace(queries=(q,)), method, limits) for q in program.queries]
+    if any(part.errors for part in found):
+        raise LimitError("the queries can only be approximated one at a time")
+    merged = {atom: chance for part in found for atom, chance in part.marginals.items()}
+    return Answer(in_natural_order(merged), found[0].log_evidence, named(p.engine for p in found))
+
+
+def _lifted(program: Program, method: Method, limits: Limits) -> Answer:
+    """Lifts more deeply, or not at all, where what it has left out could show in the result."""
     start = time.monotonic()
     inner = method._replace(engine="auto") if method.engine == "lifted" else method
-    for depth in (SHALLOW, DEEP):
-        lifting = prepare_lifted(program, method, limits, depth)
+    lifting = prepare_lifted(program, method, limits)
+    while True:
+        is_last = lifting.depth == DEEP or lifting.lost == -math.inf
         try:
             found = answer(program, lifting.prepared, inner, limits, start)
         except LimitError as error:
             raise with_notes(error, lifting.notes) from None
-        except InputError as error:
-            if lifting.lost > -math.inf and "impossible" in error.message:
-                continue
-            raise
-        if not lifting.is_lifted:
-            return found
-        log_evidence = min(0.0, found.log_evidence + lifting.scale) if program.evidence else 0.0
-        least = max(min(found.marginals.values(), default=1), sys.float_info.min)
-        if log_evidence + (depth == SHALLOW) * math.log(least) > lifting.lost + _MARGIN:
-            return found._replace(log_evidence=log_evidence, engine="lifted")
-    if method.engine == "lifted":
-        raise LimitError("the evidence is impossible, or too improbable for lifted inference")
-    return answer(program, prepare(program), method, limits, start)
+        except ImpossibleEvidence as error:
+            if lifting.lost == -math.inf:
+                raise
+            if is_last and lifting.ground_size > QUICK_TO_GROUND:
+                raise doubted(error, lifting.lost) from None
+        else:
+            if not lifting.is_lifted:
+                return found
+            log_evidence = min(0.0, found.log_evidence + lifting.scale) if program.evidence else 0.0
+            least = 1 if is_last else min(found.marginals.values(), default=1)
+            if log_evidence + math.log(max(least, sys.float_info.min)) > lifting.lost + _MARGIN:
+                return found._replace(log_evidence=log_evidence, engine="lifted")
+            if is_last and lifting.ground_size > QUICK_TO_GROUND:
+                raise LimitError("the evidence is too improbable for lifted inference")
+        lifting = (
+            Lifting(prepare(program), [])
+            if is_last
+            else prepare_lifted(program, method, limits, DEEP)
+        )
 
 
 def answer(

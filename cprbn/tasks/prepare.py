@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cprbn.errors import InputError
+from cprbn.errors import ImpossibleEvidence, InputError
 from cprbn.ground.demand import Grounder
 from cprbn.ground.question import Grounding, Observed, ground
 from cprbn.ground.simplify import simplify
@@ -54,7 +54,7 @@ def from_grounding(program: Program, grounding: Grounding) -> Prepared:
             cause = "nothing can make {} true" if seen.value else "{} is always true"
             cause = cause.format(program.label(seen.goal))
             cause += ", given the other observations" * bool(grounding.assumed)
-            raise InputError(f"the evidence is impossible: {cause}", seen.place)
+            raise ImpossibleEvidence(f"the evidence is impossible: {cause}", seen.place)
     evidence = [seen for seen in grounding.evidence if seen.atom not in settled]
     return Prepared(grounding, theory, stratify(theory), asked, evidence, faults, program.label)
 

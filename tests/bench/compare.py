@@ -50,7 +50,7 @@ def compare(row: Row, earlier: Timings) -> Outcome:
     def timed(solver: Solver, deadline: float) -> Timing:
         key = (row.theory.name, solver.name)
         if key not in earlier or earlier[key].answer is None:
-            earlier[key] = _time(solver, given, deadline)
+            earlier[key] = time_of(solver, given, deadline)
         return earlier[key]
 
     ours = timed(row.ours, OUR_DEADLINE)
@@ -60,9 +60,10 @@ def compare(row: Row, earlier: Timings) -> Outcome:
     known = Answer({canonical(atom): chance for atom, chance in given.known.items()}, {})
     references = [("the known answer", known, known.marginals)] + [
         (peer.solver, peer.answer, ours.answer.marginals | peer.answer.marginals)
-        for peer in peers
-        if peer.answer
+        for solver, peer in zip(row.peers, peers)
+        if peer.answer and solver.is_comparable
     ]
+    references = references if row.ours.is_comparable else []
     faults = [
         f"{fault} by {source}"
         for source, theirs, atoms in references
@@ -89,7 +90,7 @@ def difference(ours: Answer, theirs: Answer, atoms: Iterable[str], accuracy: flo
     return None
 
 
-def _time(solver: Solver, given: Input, deadline: float) -> Timing:
+def time_of(solver: Solver, given: Input, deadline: float) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
         command = solver.prepare(given, Path(folder))
         runs = [measure(command, Path(folder), deadline)]

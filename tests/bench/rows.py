@@ -5,7 +5,18 @@ A peer may be another command of ours. For a model with data files, use `from_fi
 
 from typing import NamedTuple
 
-from tests.bench.solvers import AUTO, NATIVE, PYAGRUM, SDD, STOCK_PROBLOG, Solver, cprbn
+from tests.bench.solvers import (
+    AUTO,
+    NATIVE,
+    PYAGRUM,
+    SDD,
+    STOCK_PROBLOG,
+    Solver,
+    command,
+    cprbn,
+    on,
+    problog_sample,
+)
 from tests.bench.targets import (
     Target,
     about,
@@ -14,7 +25,16 @@ from tests.bench.targets import (
     faster,
     slower_by_at_most,
 )
-from tests.bench.theories import Theory, example, network, shuffled, workload
+from tests.bench.theories import (
+    Theory,
+    corpus_case,
+    example,
+    from_files,
+    network,
+    shuffled,
+    unobserved,
+    workload,
+)
 
 
 class Row(NamedTuple):
@@ -45,6 +65,15 @@ _SLOW_IN_PROBLOG = [
 ]
 _RECORDS = workload("records", 10000)
 _SOON_STOPPED = faster(10, patience=11)  # where 20 times our time would make the whole run long
+_CASCADE = corpus_case("cascade-karate-evidence")
+_SLOWEST_IN_CORPUS = ["cascade-karate-everyone", "gnn-alpha", "community", "er-alpha"]
+_QUESTIONS = [
+    (workload("pedigree", 20), "run --counterfactual --do gene(c0,m,a)"),
+    (workload("hmm", 1000), "run --counterfactual --do state(500,sun)"),
+    (workload("hmm", 1000), "run --counterfactual --do state(0,sun)"),
+    (workload("hmm", 1000), "mpe -q state(_,_)"),
+    (workload("hmm", 1000), "explain -q state(1000,rain)"),
+]
 _NETWORKS = ["alarm", "insurance", "hepar2", "hailfinder", "pigs"]
 
 _EXACT = [
@@ -106,6 +135,68 @@ TABLES = [
                 (AUTO,),
             ),
             Row(workload("bn2o", 40), about(30), cprbn("--approximate")),
+            Row(workload("grid", 30), accurate(about(10), 0.005), cprbn("--approximate")),
+        ],
+    ),
+    Table(
+        "rbn",
+        "Relational Bayesian networks",
+        [
+            *(
+                Row(theory, faster(10), AUTO, STOCK_PROBLOG)
+                for theory in (workload("spread", 30), workload("robot", 30), _CASCADE)
+            ),
+            Row(workload("votes", 1000), about(1.5)),
+            Row(workload("spread", 100), about(1)),
+            Row(workload("spread", 1000), about(6)),
+            *(Row(corpus_case(name), about(2)) for name in _SLOWEST_IN_CORPUS),
+        ],
+    ),
+    Table(
+        "lifted",
+        "Lifted inference",
+        [
+            Row(workload("robot", 10**6), slower_by_at_most(3), AUTO, (on(workload("robot", 30)),)),
+            Row(
+                workload("census", 10**6), slower_by_at_most(3), AUTO, (on(workload("census", 20)),)
+            ),
+            Row(workload("patrol", 100), about(10)),
+            Row(from_files("epidemic", "programs/epidemic.cpl"), about(2)),
+        ],
+    ),
+    Table(
+        "questions",
+        "Questions beyond marginals",
+        [
+            *(
+                Row(theory, slower_by_at_most(3), command(line), (AUTO,))
+                for theory, line in _QUESTIONS
+            ),
+            Row(
+                unobserved(network("alarm")),
+                faster(10),
+                command("sample -n 10000"),
+                (problog_sample(10000),),
+            ),
+        ],
+    ),
+    Table(
+        "large",
+        "Loops, and ten times the size",
+        [
+            Row(workload("smokers", 30), about(3)),
+            Row(workload("smokers", 100), about(10)),
+            Row(workload("grid", 12), about(0.6)),
+            Row(workload("pedigree", 300), about(1)),
+            *(
+                Row(
+                    workload(family, 10 * size),
+                    slower_by_at_most(12),
+                    AUTO,
+                    (on(workload(family, size)),),
+                )
+                for family, size in (("hmm", 1000), ("records", 1000), ("spread", 100))
+            ),
         ],
     ),
 ]

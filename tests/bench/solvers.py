@@ -1,6 +1,7 @@
 """The programs that the benchmark times: our commands, and their peers."""
 
 import json
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -8,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.bench.theories import HERE, Input, Unavailable
+from tests.bench.theories import HERE, Input, Theory, Unavailable
 
 CPRBN, PROBLOG = (str(Path(sysconfig.get_path("scripts"), name)) for name in ("cprbn", "problog"))
 
@@ -22,6 +23,7 @@ class Solver(NamedTuple):
     name: str
     prepare: Callable[[Input, Path], list[str]]  # writes to a folder, untimed; gives the command
     read: Callable[[str], Answer]  # from standard output
+    is_comparable: bool = True  # it answers the theory's own question
 
 
 def cprbn(options: str = "") -> Solver:
@@ -29,6 +31,32 @@ def cprbn(options: str = "") -> Solver:
         return [CPRBN, "run", *_arguments(given, folder), *options.split(), "--format", "json"]
 
     return Solver(f"cprbn {options}".strip(), prepare, _read_json)
+
+
+def command(line: str) -> Solver:
+    """Another question or command of ours, which is only timed."""
+    name, *options = shlex.split(line)
+
+    def prepare(given: Input, folder: Path) -> list[str]:
+        return [CPRBN, name, *_arguments(given, folder), *options]
+
+    return Solver(f"cprbn {line}", prepare, _read_nothing, False)
+
+
+def on(theory: Theory) -> Solver:
+    """Our default command on another theory, as a yardstick."""
+
+    def prepare(_: Input, folder: Path) -> list[str]:
+        return AUTO.prepare(theory.load(), folder)
+
+    return Solver(f"cprbn on {theory.name}", prepare, _read_nothing, False)
+
+
+def problog_sample(count: int) -> Solver:
+    def prepare(given: Input, folder: Path) -> list[str]:
+        return [PROBLOG, "sample", _write(folder / "stock.pl", given.problog), "-N", str(count)]
+
+    return Solver("problog sample", prepare, _read_nothing, False)
 
 
 def problog(compiler: str) -> Solver:
@@ -60,6 +88,10 @@ def _translation(given: Input, folder: Path) -> str:
 def _write(path: Path, text: str) -> str:
     path.write_text(text, "utf-8")
     return str(path)
+
+
+def _read_nothing(_: str) -> Answer:
+    return Answer({}, {})
 
 
 def _read_json(text: str) -> Answer:

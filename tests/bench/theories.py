@@ -80,6 +80,31 @@ def shuffled(theory: Theory) -> Theory:
     return Theory(f"{theory.name}_shuffled", load)
 
 
+def unobserved(theory: Theory) -> Theory:
+    """A network or a CP-logic workload without its evidence."""
+
+    def load() -> Input:
+        clauses = _clauses(theory.load().files["theory.cpl"])
+        return _plain([clause for clause in clauses if not clause.startswith("evidence")], {})
+
+    return Theory(f"{theory.name}_unobserved", load)
+
+
+def corpus_case(name: str) -> Theory:
+    """One of the relational Bayesian networks in ../shared/rbn."""
+
+    def load() -> Input:
+        folder = SHARED / "rbn"
+        words = next(c for c in json.loads(_read(folder / "cases.json")) if c["name"] == name)[
+            "args"
+        ]
+        files = [word for word in words if word.endswith((".rbn", ".rdef"))]
+        texts = {Path(file).name: _read(folder / file) for file in files}
+        return Input(texts, _known(folder, name), words[len(files) :])
+
+    return Theory(name, load)
+
+
 def _plain(clauses: list[str], known: dict[str, float]) -> Input:
     """ProbLog gets each `atom:0.5` as `0.5::atom`. These heads have no nested terms."""
     text = "".join(f"{clause}.\n" for clause in clauses)

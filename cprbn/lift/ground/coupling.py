@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from cprbn.ground.theory import definition
-from cprbn.lift.ground.items import NOBODY, Ground, Share
+from cprbn.lift.ground.items import NOBODY, Ground
 from cprbn.lift.ground.pairs import Coupling, Pair, Side, Single
 from cprbn.lift.ground.template import Component, Solve, template_of
-from cprbn.lift.members import Member, Members, Obstacle, copies
+from cprbn.lift.members import Member, Members, copies
 
 Twin = Callable[[int], int]  # from an atom about one member, to the same about its class's first
 
@@ -32,8 +32,6 @@ def couple(
     watched: dict[object, list[int]] = {of: [] for of in classes}
     gates: dict[object, list[int]] = {of: [] for of in classes}
     for item in (item for pair in pairs for item in pair.items):
-        if isinstance(item.what, Share):
-            raise Obstacle("a total ranges over pairs of members that depend on both", item.members)
         for atoms, lists in ((item.reads, watched), (item.heads, gates)):
             for atom in atoms:
                 if len(about := ground.members([atom])) == 1:

@@ -12,8 +12,8 @@ from cprbn.lift.ground.coding import Coding
 from cprbn.lift.ground.items import Ground
 from cprbn.lift.ground.pairs import Coupling, count_pairs
 from cprbn.lift.ground.powers import LINEAR_DEPTH, Outcomes, Powers, Wave, log_sum, outcomes_of
-from cprbn.lift.ground.template import MOST_CASES, Gate, Template
-from cprbn.lift.members import Members, Obstacle
+from cprbn.lift.ground.template import Gate, Template
+from cprbn.lift.members import Members, TooManyTies
 
 _NOTHING: Outcomes = {0: Wave(0, np.zeros(1))}
 _UNDERFLOW = -690.0
@@ -46,8 +46,8 @@ def effect_of(
 
     gates: list[Gate] = sorted({g for case in cases for g in case.fired if is_outside(g.head)})
     inputs = tuple(sorted({atom for t in templates for atom in t.inputs if is_outside(atom)}))
-    if 2 ** len(inputs) > MOST_CASES:
-        raise Obstacle(f"the members read {len(inputs)} other atoms, which have too many cases")
+    if 2 ** len(inputs) > ground.most_cases:
+        raise TooManyTies(f"the members read {len(inputs)} other atoms, which have too many cases")
     crowds = {crowd: ground.crowds[crowd] for case in cases for crowd, _ in case.shares}
     coding = Coding(counted, gates, crowds)
     powers = Powers(coding.join, depth)
@@ -56,7 +56,7 @@ def effect_of(
     for row in product((False, True), repeat=len(inputs)):
         values, parts = dict(zip(inputs, row)), []
         if coupling:
-            size = sum(single.size for single in singles)
+            size = sum(single.size for single in singles if single.guesses)
             found, noise = count_pairs(
                 coupling, coding, values, 50 if depth <= LINEAR_DEPTH else 400 + size
             )

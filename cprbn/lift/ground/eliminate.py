@@ -8,7 +8,7 @@ from cprbn.graphs import Partition
 from cprbn.lift.ground.block import Written, write_block
 from cprbn.lift.ground.coupling import Twin, couple
 from cprbn.lift.ground.effect import effect_of
-from cprbn.lift.ground.items import NOBODY, Ground, Item
+from cprbn.lift.ground.items import NOBODY, Ground, Item, Share
 from cprbn.lift.ground.template import Component, Solve, template_of
 from cprbn.lift.members import Class, Members, Obstacle, copies
 
@@ -23,49 +23,47 @@ def eliminate(ground: Ground, twin: Twin, solve: Solve, depth: float) -> Elimina
     """Afterwards no item is about a member."""
     scale, lost, inner_lost = 0.0, -math.inf, -math.inf
     coupled: list[Component] = []
-    about = [
-        *(item.members for item in ground.items),
-        *(ground.members([o.atom]) for o in ground.evidence),
-    ]
-    for level in range(max(map(len, about), default=0), 0, -1):
-        blocks: dict[Members, list[Component]] = {}
-        for component in _components(ground, level):
-            beside = _boundary(component, ground)
-            if beside == component.members:
-                if level > 2:
-                    name = ground.describe(h for item in component.items for h in item.heads)
-                    raise Obstacle(f"{name} ties {level} objects together", beside)
-                coupled += [component] * bool(copies(beside, ()))
-            elif copies(beside, ()) and copies(component.members - beside, beside):
-                blocks.setdefault(beside, []).append(component)
-        if level == 1 and coupled:
-            blocks.setdefault(NOBODY, [])
-        pending = [
-            (beside, group)
-            for beside, components in blocks.items()
-            for group in _groups(components, [] if level > 1 else coupled, ground, twin)
-        ]
-        # Those still to come keep their place in the graph, so that feedback through them shows.
-        waiting = {id(i) for _, g in pending for c in (*g.independent, *g.singles) for i in c.items}
-        waiting.update(id(item) for component in coupled for item in component.items)
-        ground.items = [i for i in ground.items if len(i.members) < level or id(i) in waiting]
-        ground.evidence = [o for o in ground.evidence if len(ground.members([o.atom])) < level]
-        for beside, group in pending:
-            try:
-                written = _replace(group, beside, ground, twin, solve, depth)
-            except Obstacle as obstacle:
-                members = (
-                    m for component in group.components() for m in component.members - beside
-                )
-                raise Obstacle(obstacle.reason, members) from None
-            if beside:
-                inner_lost = max(
-                    inner_lost, written.lost + sum(math.log(m.of.size) for m in beside)
-                )
-            else:
-                scale, lost = scale + written.scale, max(lost, written.lost)
+    blocks: dict[Members, list[Component]] = {NOBODY: []}  # by the members that they share
+    observed = (ground.members([seen.atom]) for seen in ground.evidence)
+    deepest = max(map(len, [NOBODY, *observed, *(item.members for item in ground.items)]))
+    for level in range(deepest, 0, -1):
+        _take_components(ground, level, blocks, coupled)
+        for beside in [members for members in blocks if len(members) == level - 1]:
+            for group in _groups(blocks.pop(beside), [] if beside else coupled, ground, twin):
+                try:
+                    written = _replace(group, beside, ground, twin, solve, depth)
+                except Obstacle as obstacle:
+                    members = (m for part in group.components() for m in part.members - beside)
+                    raise type(obstacle)(obstacle.reason, members) from None
+                if beside:
+                    repeats = sum(math.log(member.of.size) for member in beside)
+                    inner_lost = max(inner_lost, written.lost + repeats)
+                else:
+                    scale, lost = scale + written.scale, max(lost, written.lost)
     in_pairs = {member.of for component in coupled for member in component.members}
     return Elimination(scale, max(lost + scale, inner_lost), in_pairs)
+
+
+def _take_components(
+    ground: Ground, level: int, blocks: dict[Members, list[Component]], coupled: list[Component]
+) -> None:
+    """Those that are kept stay among the items for now, so that feedback through them shows."""
+    spare: set[int] = set()
+    for component in _components(ground, level):
+        beside = _boundary(component, ground)
+        if not (copies(beside, ()) and copies(component.members - beside, beside)):
+            spare.update(map(id, component.items))
+        elif beside != component.members:
+            blocks.setdefault(beside, []).append(component)
+        elif level > 2:
+            name = ground.describe(head for item in component.items for head in item.heads)
+            raise Obstacle(f"{name} ties {level} objects together", beside)
+        elif any(isinstance(item.what, Share) for item in component.items):
+            raise Obstacle("a total ranges over pairs that depend on both objects", beside)
+        else:
+            coupled.append(component)
+    ground.items = [item for item in ground.items if id(item) not in spare]
+    ground.evidence = [seen for seen in ground.evidence if len(ground.members([seen.atom])) < level]
 
 
 class _Group(NamedTuple):

@@ -11,6 +11,7 @@ from cprbn.ground.formulas.instances import Formula, Instances
 from cprbn.ground.question import Grounding, Observed
 from cprbn.ground.theory import Aggregate, Event, definition
 from cprbn.lift.members import Member, Members, Obstacle, constants_in, copies
+from cprbn.limits import MEMBER_CASES
 from cprbn.program.formulas import COMPLEMENT, MAX, MEAN, MIN, NOISY_OR, PRODUCT, SUM, Function
 from cprbn.program.terms import Atom, Term
 
@@ -39,8 +40,10 @@ class Ground:
         self, graph: Graph, names: list[Atom | None], label: Callable[[Term], str]
     ) -> None:
         self.graph, self.names, self.label = graph, names, label
+        self.most_cases = MEMBER_CASES
         self.items: list[Item] = []
         self.about: dict[int, Members] = {}  # for each atom that is about any
+        self.counted: set[Member] = set()  # those that a multiset ranges over
         self.crowds: dict[int, Function] = {}
         self.tests: dict[int, int] = {}  # the atom for each node that tests a count
         self.evidence: list[Observed] = []
@@ -94,6 +97,7 @@ class _Crowds(Instances):
         operands, shares, size = list[int](), list[tuple[int, Members]](), 0
         for event in elements:
             node, extra = self.nodes(event)[0], self.members_in(event.binding) - fixed
+            ground.counted |= extra
             size += (times := copies(extra, fixed))
             if ground.members(graph.atoms[node]) <= fixed:
                 operands += self._repeated(inner, node, times, extra)
@@ -167,13 +171,12 @@ def items_of(
 def _hoisted(formula: Formula, ground: Ground) -> Formula | Event:
     """A test on a count is decided once, however many members' atoms repeat it."""
     event, node = formula.event, ground.graph.nodes[formula.nodes[0]]
-    if not (isinstance(node, Applied) and node.function.name in ("reaches", "equals")):
+    key, function = formula.nodes[0], node.function if isinstance(node, Applied) else SUM
+    is_test = function.name in ("reaches", "equals") and not function.code
+    if not is_test or ground.members(ground.graph.atoms[key]):
         return formula
-    if node.function.code:
-        return formula
-    key = formula.nodes[0]
     if key not in ground.tests:
-        ground.tests[key] = ground.atom(ground.members(ground.graph.atoms[key]))
+        ground.tests[key] = ground.atom(NOBODY)
         ground.add(Formula(event._replace(heads=(ground.tests[key],), body=()), formula.nodes))
     return definition(event.heads[0], (*event.body, ground.tests[key]))
 

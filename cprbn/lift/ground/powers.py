@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from cprbn.ground.formulas.functions import Array
-from cprbn.lift.members import Obstacle
+from cprbn.lift.members import Obstacle, TooManyTies
 from cprbn.limits import LIFTED_CASES
 
 LINEAR_DEPTH = 345.0  # two numbers within this of 1, in logs, have a product that a double holds
 _IN_LOGS = 2e6  # products of terms, up to which a convolution stays in logarithms
 _MOST_PRODUCTS = 5e9
-_MOST_STATES = 1 << 11
+_MOST_STATES = 1 << 10
 
 
 class Wave(NamedTuple):
@@ -81,7 +81,8 @@ class Powers:
         return result
 
     def product(self, a: Outcomes, b: Outcomes) -> Outcomes:
-        _checked(max(len(a), len(b)), _MOST_STATES)
+        if max(len(a), len(b)) > _MOST_STATES:
+            raise TooManyTies("the atoms that a class causes have too many cases together")
         if all(wave.start == 0 and len(wave.logs) == 1 for wave in (*a.values(), *b.values())):
             states = self._join(np.array(list(a))[:, None], np.array(list(b)))
             logs = np.add.outer(*([wave.logs[0] for wave in side.values()] for side in (a, b)))

@@ -18,7 +18,7 @@ from cprbn.ground.formulas.tables import Scope, Table, Tables, TooManyCases, val
 from cprbn.lift.ground.effect import Effect
 from cprbn.lift.ground.items import Ground, Share
 from cprbn.lift.ground.powers import grouped
-from cprbn.lift.members import Obstacle
+from cprbn.lift.members import Obstacle, TooManyTies
 from cprbn.limits import LIFTED_CASES
 
 _MOST_ROWS = 20_000
@@ -69,7 +69,7 @@ class Readers:
             self._chances = [chances_of([tables[n] for n in f.nodes], tables) for f in formulas]
             valued = [self._valued(tables[share.node]) for share in shares]
         except TooManyCases:
-            raise Obstacle(_TOO_MANY) from None
+            raise TooManyTies(_TOO_MANY) from None
         self._positions = [positions for positions, _ in valued]
         self.values = [values for _, values in valued]  # that each share can have
         self.wrong = [next(iter(t[..., -1][t[..., -1] != 0]), 0.0) for _, t in self._chances]
@@ -79,7 +79,7 @@ class Readers:
         ways = math.prod(table.shape[-1] - 1 for _, table in self._chances)
         longest = max(len(logs) for _, logs in self._points.values())
         if rows > _MOST_ROWS or rows * ways * (longest + 1000) > 10 * LIFTED_CASES:
-            raise Obstacle(_TOO_MANY)
+            raise TooManyTies(_TOO_MANY)
 
     def _valued(self, table: Table) -> tuple[tuple[Scope, Array], list[Value]]:
         cases = values_of(table)

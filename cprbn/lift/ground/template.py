@@ -15,9 +15,7 @@ from cprbn.ground.formulas.writer import rows_of
 from cprbn.ground.question import Observed
 from cprbn.ground.theory import Aggregate, Event, Literals, Theory, definition
 from cprbn.lift.ground.items import NOBODY, Ground, Item, Share
-from cprbn.lift.members import Members, Obstacle
-
-MOST_CASES = 4096
+from cprbn.lift.members import Members, Obstacle, TooManyTies
 
 Solve = Callable[[Theory, Sequence[int]], list[float]]  # the probabilities of some atoms
 
@@ -96,10 +94,10 @@ def template_of(
     bits = (*inputs, *outputs.values(), *watched)
     axes = [[-disagrees, disagrees][: 1 + bool(component.evidence)], *([-a, a] for a in bits)]
     axes += [list(atoms) for atoms in values]
-    if prod(map(len, axes)) > MOST_CASES:
-        raise Obstacle(
+    if prod(map(len, axes)) > ground.most_cases:
+        raise TooManyTies(
             f"one member meets the rest through {len(bits) + len(shares)} atoms and totals, "
-            f"which have more than {MOST_CASES:,} cases",
+            f"which have more than {ground.most_cases:,} cases",
             component.members,
         )
     rows = list(product(*axes))

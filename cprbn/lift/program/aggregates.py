@@ -7,13 +7,23 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
 
+from cprbn.graphs import components
 from cprbn.program.arithmetic import Dialect, as_term, evaluate
 from cprbn.program.builtins import BUILTINS
 from cprbn.program.formulas import EACH, READ, WEIGHED, Function, apply, combination
-from cprbn.program.goals import Body, Findall, Goal, all_variables, map_calls, visible_variables
+from cprbn.program.goals import (
+    Body,
+    Findall,
+    Goal,
+    all_variables,
+    calls,
+    map_calls,
+    visible_variables,
+)
 from cprbn.program.rules import CHANCE, ELEMENT, Definitions, Program, Rule, definitions
 from cprbn.program.terms import (
     Compound,
+    Predicate,
     Real,
     Term,
     Var,
@@ -33,10 +43,22 @@ def with_formulas(program: Program) -> Program:
     if not any(isinstance(goal, Findall) and goal.fold for r in program.rules for goal in r.body):
         return program
     defined, numbers = definitions(program.rules), count()
+
+    def callees(key: Predicate) -> list[Predicate]:
+        return [predicate(atom) for rule, _ in defined.get(key, ()) for atom in calls(rule.body)]
+
+    group = {key: k for k, keys in enumerate(components(defined, callees)) for key in keys}
     rules: list[Rule] = []
     for rule in program.rules:
         body = tuple(_unfolded(goal, defined, numbers) for goal in rule.body)
-        rules += _rewritten(rule._replace(body=body), program.dialect, numbers) or [rule]
+        inside = {
+            group.get(predicate(a)) for g in body if isinstance(g, Findall) for a in calls(g.body)
+        }
+        is_recursive = any(group[predicate(head)] in inside for head in rule.heads)
+        made = (
+            None if is_recursive else _rewritten(rule._replace(body=body), program.dialect, numbers)
+        )
+        rules += made or [rule]
     return program._replace(rules=tuple(rules))
 
 
