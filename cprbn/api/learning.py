@@ -79,7 +79,7 @@ def learn(
             raise InputError(f"{name} must be a whole number of 0 or more, not {value!r}")
     paths = [None if name is None else Path(name) for name in (output, data_output)]
     _check_destinations(paths, reading, cases)
-    rows = Rows() if cases is None else _rows(read_cases(cases, reading))
+    rows = Rows() if cases is None else rows_of(read_cases(cases, reading))
     names = [inputs] if isinstance(inputs, str) else list(inputs)
     learned = isolated(partial(_learn, reading, asking, rows, names, paths, search, limits), limits)
     for path, text in zip(paths, (learned.text, learned.data_text)):
@@ -99,7 +99,7 @@ def _check_destinations(paths: Sequence[Path | None], reading: Reading, cases: o
         raise InputError(f"{given[0]} cannot take both the model and its data")
 
 
-def _rows(cases: Cases) -> Rows:
+def rows_of(cases: Cases) -> Rows:
     if not cases.rows:
         raise InputError("there are no cases to learn from: the table has no rows")
     found = [

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cprbn import progress
 from cprbn.errors import LimitError
 from cprbn.limits import FORMULA_CASES, Limits
+from cprbn.plan.costs import native_cost
 from cprbn.plan.jobs import Method, fits
 from cprbn.plan.planner import Plan, make_plan
 from cprbn.tasks.learning.grounding import GroundDataset
@@ -59,11 +60,12 @@ def _plan(dataset: GroundDataset, cases: Sequence[Case], most: int, limits: Limi
     plan = make_plan(theory, [], prepared.literals(), method, limits)
     if plan is None:
         raise dataset.impossible(cases[0])
+    costs = [native_cost(job.divorced, job.shape, len(job.parts)) for job in plan.jobs]
     seconds = math.inf
     if plan.is_swept(limits):
         seconds = plan.sweep_cost.seconds
-    elif not plan.obstacle and all(fits(job.native, limits) for job in plan.jobs):
+    elif not plan.obstacle and all(fits(cost, limits) for cost in costs):
         entries = sum([job.divorced.entries * len(job.parts) for job in plan.jobs])
         seconds = _ENTRY_SECONDS * entries * len(cases)
-        seconds += sum([job.native.seconds for job in plan.jobs])
+        seconds += sum([cost.seconds for cost in costs])
     return Planned(cases, plan, _PLANNING_SECONDS * len(theory.events) + _PASSES * seconds)

@@ -36,7 +36,7 @@ class Space:
         self._starts = np.array([math.nan if x.start is None else x.start for x in unknowns])
         self._heads = heads
         shared = {k for head in heads for k in head.members}
-        between = np.flatnonzero(np.isfinite(low) & np.isfinite(high))
+        between = np.flatnonzero(np.isfinite(low) & np.isfinite(high)).tolist()
         by_size: dict[int, list[Head]] = {}
         for head in [*heads, *(Head((k,), high[k] - low[k]) for k in between if k not in shared)]:
             by_size.setdefault(len(head.members), []).append(head)
