@@ -17,6 +17,10 @@ TRUTHS = {
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False),
 }
 
+# A code such as 007 is not a number.
+NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+
+_WITH_COMMA = re.compile(r"[-+]?[0-9][0-9.,]*,[0-9.]+(?:[eE][-+]?[0-9]+)?")
 _SEPARATORS = [",", ";", "\t"]
 _SAMPLE_LINES, _SAMPLE_LENGTH = 20, 20_000
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
@@ -35,7 +39,6 @@ class Table(NamedTuple):
     rows: Sequence[Row]
     source: Source | None = None  # None unless it is from a file
     spans: Sequence[tuple[int, int]] = ()  # of the rows in the source, and last of the header
-    separator: str = ","
 
     def place(self, row: int, column: int = 0) -> Place | None:
         if self.source is None:
@@ -78,7 +81,31 @@ def read_table(path: Path) -> Table:
             raise InputError(f"{cause} {width}", Place(source, *span), _LAYOUT)
         rows.append(cells[:width] or ("",))
         spans.append(span)
-    return Table(header[:width], rows, source, [*spans, top], separator)
+    return Table(header[:width], rows, source, [*spans, top])
+
+
+def read_facts(path: Path) -> Table:
+    """A table whose headings say nothing, so that a title or a fact could be taken for them."""
+    table = read_table(path)
+    for column, heading in enumerate(table.header):
+        if NUMBER.fullmatch(heading):
+            raise table.fault(HEADER, column, f"{heading:.100} is not a heading", _LAYOUT)
+    if len(table.header) == 1 and table.rows[1:] and table.rows[0] == ("",):
+        raise table.fault(HEADER, 0, "with the empty line under it, this may be a title", _LAYOUT)
+    if table.header[0].startswith("#") and table.header[0][1:2].isspace():
+        raise table.fault(HEADER, 0, "this is a comment", _LAYOUT)
+    return table
+
+
+def check_plain(table: Table, row: int, column: int) -> str:
+    """An argument of a fact, if it can be read in only one way."""
+    text = table.rows[row][column]
+    if not text:
+        raise table.fault(row, column, "this cell is empty")
+    if "," in text and _WITH_COMMA.fullmatch(text):
+        advice = "Write a number with a decimal point, and with nothing between the thousands."
+        raise table.fault(row, column, f"the comma in {text:.100} is ambiguous", advice)
+    return text
 
 
 def _separator(text: str) -> str:

@@ -8,9 +8,10 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeGuard
 
-from cprbn.api.languages import Reading, Theory
+from cprbn.api.languages import Reading
+from cprbn.api.words import words_of
 from cprbn.errors import InputError, Place, Source
 from cprbn.tables import HEADER, TRUTHS, Table, read_table
 
@@ -43,7 +44,7 @@ def read_cases(given: CaseData, reading: Reading) -> Cases:
     for column, heading in enumerate(table.header):
         cells = [row[column] for row in table.rows]
         origin = f"<{name}, column {column + 1}>"
-        if spellings := _spellings(reading, _whole(origin, heading)):
+        if spellings := words_of(reading).spellings(_whole(origin, heading)):
             found = list(_categorical(table, column, cells, spellings))
         else:
             found = [(heading, _truths(table, column, cells))]
@@ -55,16 +56,8 @@ def read_cases(given: CaseData, reading: Reading) -> Cases:
     return Cases(tuple(literals), rows, table, tuple(columns))
 
 
-def is_frame(given: object) -> bool:
+def is_frame(given: object) -> "TypeGuard[DataFrame]":
     return "pandas" in sys.modules and isinstance(given, sys.modules["pandas"].DataFrame)
-
-
-def _spellings(reading: Reading, heading: Place) -> Mapping[str, str]:
-    if isinstance(reading, Theory):
-        return {}
-    from cprbn.api.categories import spellings
-
-    return spellings(cast(Any, reading), heading)
 
 
 def _whole(origin: str, text: str) -> Place:

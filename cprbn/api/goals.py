@@ -18,7 +18,7 @@ def read_question(asking: Asking) -> Question:
     for name in asking.parameters:
         raise InputError(f"the theory has no parameter {name}")
     forced = []
-    for goal, value, place in _literals(asking.do):
+    for goal, value, place in read_literals(asking.do):
         if not isinstance(goal, str | tuple) or not _is_definable(predicate(goal)):
             raise InputError(f"only an atom can be forced, and {show(goal)} is not one", place)
         forced.append(Intervention(goal, value, place))
@@ -26,7 +26,7 @@ def read_question(asking: Asking) -> Question:
         tuple(Query(read_goal(place), (), place) for place in asking.queries),
         tuple(
             Observation(goal, str(value).lower(), (), place)
-            for goal, value, place in _literals(asking.evidence)
+            for goal, value, place in read_literals(asking.evidence)
         ),
         tuple(forced),
     )
@@ -43,7 +43,7 @@ def _is_definable(key: tuple[str, int]) -> bool:
     return key not in CONTROL and not is_builtin(key)
 
 
-def _literals(given: Iterable[tuple[Place, bool]]) -> Iterator[tuple[Term, bool, Place]]:
+def read_literals(given: Iterable[tuple[Place, bool]]) -> Iterator[tuple[Term, bool, Place]]:
     for place, sign in given:
         goal, value = _unsigned(read_goal(place), sign)
         for variable in visible_variables(body_of(goal)):

@@ -48,10 +48,14 @@ def read_files(model: Path, data: Sequence[Path], functions: Functions) -> Readi
         return read_rbn(read_source(model), whole, data, functions)
     if model.suffix.lower() not in SUFFIXES:
         raise InputError(f"{model}: a model's file must end in {', '.join(SUFFIXES)} or .rbn")
-    for file in data:
+    tables = [file for file in data if file.suffix.lower() == ".csv"]
+    texts = [file for file in paths if file not in tables]
+    for file in texts:
         if file.suffix.lower() not in SUFFIXES:
-            raise InputError(f"{file}: a theory's data file must end in {' or '.join(SUFFIXES)}")
-    return _theory([(read_source(file), file) for file in paths], whole, functions)
+            raise InputError(
+                f"{file}: a theory's data file must end in {', '.join(SUFFIXES)} or .csv"
+            )
+    return _theory([(read_source(file), file) for file in texts], whole, functions, tables)
 
 
 def read_text(source: Source, language: str, functions: Functions) -> Reading:
@@ -65,8 +69,11 @@ def read_text(source: Source, language: str, functions: Functions) -> Reading:
 
 
 def _theory(
-    sources: Sequence[tuple[Source, Path | None]], paths: Sequence[Path], functions: Functions
+    sources: Sequence[tuple[Source, Path | None]],
+    paths: Sequence[Path],
+    functions: Functions,
+    tables: Sequence[Path] = (),
 ) -> Theory:
     if functions:
         raise InputError("only a relational Bayesian network has combination functions")
-    return Theory(read_program(sources), paths)
+    return Theory(read_program(sources, tables), paths)

@@ -1,33 +1,39 @@
 """A model, and the questions that it answers."""
 
+import weakref
 from collections.abc import Callable, Iterable
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from cprbn.api import performing
+from cprbn.api.answers import CaseAnswers
 from cprbn.api.asking import Asking, Options, Queries, asking_of, limits_of
+from cprbn.api.findings import Explanations, MostProbable, Network, Tree
 from cprbn.api.languages import Reading
 from cprbn.api.network import check_form, network_suffix
+from cprbn.api.plan import Plan
 from cprbn.api.results import Marginals, Worlds
 from cprbn.api.tree import DEFAULT_NODES, check_tree, drawn_tree
-from cprbn.api.worker import isolated
+from cprbn.api.words import Words, words_of
+from cprbn.api.worker import Work, dismiss, isolated
 from cprbn.errors import InputError
 from cprbn.files import check_destination, write_whole
-from cprbn.limits import Limits
+from cprbn.limits import Limits, deep_terms
 from cprbn.plan.jobs import ENGINES, SPLITS, Method
-from cprbn.program.rules import Program
+from cprbn.tasks.learning.problem import Search
 from cprbn.tasks.marginals import marginals
-from cprbn.tasks.question import pose
-from cprbn.tasks.report import Plan, plan
+from cprbn.tasks.report import plan
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from typing_extensions import Unpack
 
-    from cprbn.export.tree import Tree
-    from cprbn.tasks.crosscheck import Comparison
-    from cprbn.tasks.findings import Explanation, MostProbable
-    from cprbn.tasks.network import NetworkNames
+    from cprbn.api.cases import CaseData
+    from cprbn.api.comparison import Comparison
+    from cprbn.api.learned import Learned
 
 T = TypeVar("T")
 
@@ -40,8 +46,21 @@ class Model:
     which they are not forced. `time_limit` is in seconds and `memory_limit` in gigabytes.
     """
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
+    def __init__(self, reading: Reading, reuse: bool = True) -> None:
+        self._reading, self._reuse = reading, reuse
+        self._kept = performing.Kept(reading)  # also the key of the process that holds it
+        weakref.finalize(self, dismiss, self._kept)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self._reading, self._reuse)
+
+    def close(self) -> None:
+        """Give back the process that holds the compiled model. A later query starts another."""
+        dismiss(self._kept)
+
+    def words(self) -> Words:
+        """Its names, for completion and the like."""
+        return words_of(self._reading)
 
     def query(
         self,
@@ -49,11 +68,38 @@ class Model:
         engine: str = "auto",
         split: str = "auto",
         approximate: bool = False,
+        executor: "Executor | None" = None,
         **options: "Unpack[Options]",
     ) -> Marginals:
         """The probability of each instance of each query."""
-        task = partial(marginals, method=_method(engine, split, approximate))
-        return Marginals(self._run(task, queries, options))
+        method = _method(engine, split, approximate)
+        asking, limits = asking_of(queries, options), limits_of(options)
+        if asking.counterfactual or not self._reuse:
+            task = partial(marginals, method=method)
+            return Marginals(self._isolated(task, asking, limits, executor))
+        again = partial(performing.query_again, method, asking, limits)
+        return Marginals(isolated(Work(again, self._kept, executor, key=self._kept), limits))
+
+    def query_cases(
+        self,
+        cases: "CaseData",
+        *queries: Queries,
+        engine: str = "auto",
+        split: str = "auto",
+        executor: "Executor | None" = None,
+        **options: "Unpack[Options]",
+    ) -> CaseAnswers:
+        """The same under each row of evidence in a CSV file, a DataFrame or some mappings."""
+        from cprbn.api.cases import is_frame, read_cases
+
+        method = _method(engine, split)
+        asking, limits = asking_of(queries, options), limits_of(options)
+        with deep_terms():
+            literals, rows, table, _ = read_cases(cases, self._reading)
+        asking = asking._replace(evidence=(*asking.evidence, *((at, True) for at in literals)))
+        task = partial(performing.cases, rows, len(literals), method, asking, limits)
+        outcomes = isolated(Work(task, self._reading, executor), limits)
+        return CaseAnswers(outcomes, table, cases.index if is_frame(cases) else None)
 
     def plan(
         self,
@@ -63,7 +109,7 @@ class Model:
         **options: "Unpack[Options]",
     ) -> Plan:
         """The question's sizes and predicted costs, without inference."""
-        return self._run(partial(plan, method=_method(engine, split)), queries, options)
+        return Plan(*self._run(partial(plan, method=_method(engine, split)), queries, options))
 
     def sample(
         self,
@@ -71,20 +117,49 @@ class Model:
         count: int = 10,
         seed: int | None = None,
         approximate: bool = False,
+        executor: "Executor | None" = None,
         **options: "Unpack[Options]",
     ) -> Worlds:
         """Worlds drawn at random, given the evidence."""
-        task = partial(_sample, count=count, seed=seed, approximate=approximate)
-        return self._run(task, queries, options)
+        task = partial(performing.sample, count=count, seed=seed, approximate=approximate)
+        return Worlds(self._run(task, queries, options, executor))
 
-    def mpe(self, *queries: Queries, **options: "Unpack[Options]") -> "MostProbable":
+    def mpe(self, *queries: Queries, **options: "Unpack[Options]") -> MostProbable:
         """The most probable joint values of the query atoms, with all else summed out."""
-        return self._run(_mpe, queries, options)
+        return MostProbable(*self._run(performing.mpe, queries, options))
 
-    def explain(self, *queries: Queries, **options: "Unpack[Options]") -> "dict[str, Explanation]":
+    def explain(self, *queries: Queries, **options: "Unpack[Options]") -> Explanations:
         """For each query, the outcomes behind it and its derivatives, or why it cannot hold."""
         _refuse_counterfactual("explain", options)
-        return self._run(_explain, queries, options)
+        return Explanations(self._run(performing.explain, queries, options))
+
+    def learn(
+        self,
+        cases: "CaseData | None" = None,
+        *,
+        inputs: str | Iterable[str] = (),
+        output: str | PathLike[str] | None = None,
+        data_output: str | PathLike[str] | None = None,
+        seed: int = 0,
+        restarts: int = 0,
+        max_iterations: int = Search().max_iterations,
+        **options: "Unpack[Options]",
+    ) -> "Learned":
+        """The values of the unknown numbers that make the cases most likely."""
+        from cprbn.api.learned import Learned
+        from cprbn.api.learning import learn
+
+        search = partial(learn, seed=seed, restarts=restarts, max_iterations=max_iterations)
+        return Learned(
+            search(
+                self._reading,
+                cases,
+                inputs=inputs,
+                output=output,
+                data_output=data_output,
+                **options,
+            )
+        )
 
     def tree(
         self,
@@ -93,7 +168,7 @@ class Model:
         max_nodes: int = DEFAULT_NODES,
         relevant: bool = False,
         **options: "Unpack[Options]",
-    ) -> "Tree":
+    ) -> Tree:
         """The execution model, with the leaves marked in which the given queries hold.
 
         `output` is a .dot or .svg file to draw it in. With `relevant`, it has only the events that
@@ -114,50 +189,66 @@ class Model:
         tree, text = self._isolated(task, asking, limits_of(options))
         if path:
             write_whole(path, text)
-        return tree
+        return Tree(*tree)
 
     def translate(self, *queries: Queries, **options: "Unpack[Options]") -> str:
         """The model and the question as a program for stock ProbLog."""
-        return self._run(_translate, queries, options)
+        return self._run(performing.translate, queries, options)
 
     def crosscheck(self, *queries: Queries, **options: "Unpack[Options]") -> "Comparison":
         """Our answers beside stock ProbLog's. The limits hold for each of the two."""
+        from cprbn.api.comparison import Comparison
         from cprbn.tasks.crosscheck import compare, stock_answer
 
         asking, limits = asking_of(queries, options), limits_of(options)
         ours = self._isolated(partial(marginals, method=Method()), asking, limits)
-        return compare(ours, partial(self._isolated, stock_answer, asking), limits)
+        return Comparison(*compare(ours, partial(self._isolated, stock_answer, asking), limits))
 
     def network(
         self,
         *queries: Queries,
-        output: str | PathLike[str],
+        output: str | PathLike[str] | None = None,
         form: str = "original",
         relations: bool = False,
         **options: "Unpack[Options]",
-    ) -> "NetworkNames":
-        """Write the question's Bayesian network to a .net, .bif, .dot or .svg file.
+    ) -> Network:
+        """Draw the question's Bayesian network, or write it to a .net, .bif, .dot or .svg file.
 
         With `relations`, draw the graph of a relational Bayesian network's relations instead.
         """
         from cprbn.tasks.network import export_network, export_relations
 
-        path = Path(output)
+        path = None if output is None else Path(output)
         check_form(form)
-        suffix = network_suffix(path, drawn=relations)
+        suffix = network_suffix(path, drawn=relations) if path else ".svg"
         task = partial(
             export_relations if relations else partial(export_network, form=form), suffix=suffix
         )
-        check_destination(path, self._reading.files())
+        if path:
+            check_destination(path, self._reading.files())
         text, names = self._run(task, queries, options)
-        write_whole(path, text)
-        return names
+        if path:
+            write_whole(path, text)
+        return Network(*names, text, suffix)
 
-    def _run(self, task: Callable[..., T], queries: Iterable[Queries], options: Options) -> T:
-        return self._isolated(task, asking_of(queries, options), limits_of(options))
+    def _run(
+        self,
+        task: Callable[..., T],
+        queries: Iterable[Queries],
+        options: Options,
+        executor: "Executor | None" = None,
+    ) -> T:
+        return self._isolated(task, asking_of(queries, options), limits_of(options), executor)
 
-    def _isolated(self, task: Callable[..., T], asking: Asking, limits: Limits) -> T:
-        return isolated(partial(_perform, task, self._reading, asking, limits), limits)
+    def _isolated(
+        self,
+        task: Callable[..., T],
+        asking: Asking,
+        limits: Limits,
+        executor: "Executor | None" = None,
+    ) -> T:
+        work = partial(performing.perform, task, asking, limits)
+        return isolated(Work(work, self._reading, executor), limits)
 
 
 def _method(engine: str, split: str, approximate: bool = False) -> Method:
@@ -169,40 +260,6 @@ def _method(engine: str, split: str, approximate: bool = False) -> Method:
     return Method(engine, split, approximate)
 
 
-def _perform(task: Callable[..., T], reading: Reading, asking: Asking, limits: Limits) -> T:
-    program, question = reading.program(asking)
-    return task(
-        pose(program, question._replace(counterfactual=asking.counterfactual)), limits=limits
-    )
-
-
 def _refuse_counterfactual(command: str, options: Options) -> None:
     if options.get("counterfactual"):
         raise InputError(f"{command} is about one world, and cannot take a counterfactual")
-
-
-# These import their tasks in the child process, so that numpy starts there with one thread.
-def _sample(
-    program: Program, limits: Limits, count: int, seed: int | None, approximate: bool
-) -> Worlds:
-    from cprbn.tasks.sample import sample
-
-    return Worlds(sample(program, count, seed, approximate, limits))
-
-
-def _mpe(program: Program, limits: Limits) -> "MostProbable":
-    from cprbn.tasks.mpe import mpe
-
-    return mpe(program, limits)
-
-
-def _explain(program: Program, limits: Limits) -> "dict[str, Explanation]":
-    from cprbn.tasks.explain import explain
-
-    return explain(program, limits)
-
-
-def _translate(program: Program, limits: Limits) -> str:
-    from cprbn.export.problog.translate import translate
-
-    return translate(program)

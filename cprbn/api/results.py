@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, overload
 
 from cprbn.api.asking import given
 from cprbn.api.goals import read_goal
+from cprbn.api.showing import Rows, Tabular
 from cprbn.errors import Error
 from cprbn.program.writer import show
 from cprbn.tasks.marginals import Answer, Errors
@@ -37,7 +38,7 @@ class _ByAtom(Mapping[str, float]):
         return repr(self._numbers)
 
 
-class Marginals(_ByAtom):
+class Marginals(Tabular, _ByAtom):
     """Each atom's probability, in natural order. An atom may be looked up in any spelling.
 
     Unless it is `exact`, `errors` has a half-width for each atom, of the `error_kind`.
@@ -53,8 +54,16 @@ class Marginals(_ByAtom):
         self.log_evidence_error = errors.log_evidence
         self.error_kind = None if self.exact else INTERVAL
 
+    def _columns(self) -> Sequence[str]:
+        return ("atom", "probability", *(() if self.exact else ("error", "error_kind")))
 
-class Worlds(Sequence[dict[str, bool]]):
+    def _rows(self) -> Rows:
+        if self.exact:
+            return self.items()
+        return [(atom, p, self.errors[atom], self.error_kind) for atom, p in self.items()]
+
+
+class Worlds(Tabular, Sequence[dict[str, bool]]):
     """Sampled worlds, each with the value of every atom in `atoms`.
 
     Unless they are `exact`, they are picked from weighted draws that are worth `effective` exact
@@ -94,6 +103,15 @@ class Worlds(Sequence[dict[str, bool]]):
 
     def __len__(self) -> int:
         return self._count
+
+    def _columns(self) -> Sequence[str]:
+        return self.atoms
+
+    def _rows(self) -> Rows:
+        return (tuple(map(bool, self.row(k))) for k in range(self._count))
+
+    def _caption(self) -> str:
+        return "" if self.exact else f"Approximate: from draws worth {self.effective:,.0f}."
 
     def __repr__(self) -> str:
         return f"<{self._count:,} worlds of {len(self.atoms):,} atoms>"

@@ -1,15 +1,15 @@
 """`cprbn explain`."""
 
-from collections.abc import Iterator, Mapping
 from typing import Any
 
 import click
 
 import cprbn
+from cprbn.api.findings import WITHHELD
 from cprbn.cli.options import FORMAT, takes_question
 from cprbn.cli.output import as_columns, as_csv, as_json, probability
 from cprbn.cli.running import ask, emit
-from cprbn.tasks.findings import Explanation, Outcome
+from cprbn.tasks.findings import Explanation
 
 
 @click.command()
@@ -27,7 +27,7 @@ def explain(form: str, **question: Any) -> None:
     if form == "json":
         emit(as_json({"explanations": {atom: _fields(one) for atom, one in found.items()}}))
     elif form == "csv":
-        emit(as_csv(_rows(found)))
+        emit(as_csv(found.to_rows()))
     else:
         emit("\n".join(_text(atom, one) for atom, one in found.items()))
 
@@ -37,21 +37,6 @@ def _fields(found: Explanation) -> dict[str, object]:
         "outcomes": [outcome._asdict() for outcome in found.outcomes],
         "failures": [failure._asdict() for failure in found.failures],
     }
-
-
-def _rows(found: Mapping[str, Explanation]) -> Iterator[tuple[object, ...]]:
-    yield ("query", "probability", *Outcome._fields, "note")
-    for query, (chance, outcomes, withheld, failures) in found.items():
-        notes = [(None, source, _WITHHELD) for source in withheld]
-        rows: list[tuple[object, ...]] = [(*outcome, None) for outcome in outcomes]
-        rows += [
-            (atom, None, None, None, source, None, note)
-            for atom, source, note in [*notes, *((f.atom, f.source, f.reason) for f in failures)]
-        ]
-        yield from ((query, chance, *row) for row in rows or [(None,) * 7])
-
-
-_WITHHELD = "a chance of exactly 0 or 1 is left out, and its derivative withheld"
 
 
 def _text(query: str, found: Explanation) -> str:
@@ -68,7 +53,7 @@ def _text(query: str, found: Explanation) -> str:
     ]
     header = ("outcome", "happened", "derivative", "chance", "source", "event")
     lines = as_columns([header, *rows]).splitlines() if rows else []
-    lines += [f"{source}: {_WITHHELD}" for source in found.withheld]
+    lines += [f"{source}: {WITHHELD}" for source in found.withheld]
     lines += [
         f"{atom}{f' by {source}' if source else ''}: {reason}"
         for atom, source, _, reason in found.failures

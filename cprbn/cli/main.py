@@ -8,36 +8,24 @@ import cprbn
 from cprbn.cli import output
 from cprbn.cli.counterfactual import COUNTERFACTUAL
 from cprbn.cli.explain import explain
+from cprbn.cli.learn import learn
 from cprbn.cli.mpe import mpe
 from cprbn.cli.network import network_options
-from cprbn.cli.options import APPROXIMATE, ENGINE, FORMAT, SPLIT, takes_question
-from cprbn.cli.running import FAULT, LIMIT, ask, emit, fail
+from cprbn.cli.options import ENGINE, FORMAT, SPLIT, takes_question
+from cprbn.cli.run import run
+from cprbn.cli.running import FAULT, ask, emit, fail, status_of
 from cprbn.cli.sample import sample
+from cprbn.cli.shell import shell
 from cprbn.cli.tree import tree
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="cprbn", prog_name="cprbn")
 def main() -> None:
-    """Exact probabilities for CP-logic theories, in cplint's or ProbLog's notation.
+    """Exact probabilities for CP-logic theories and relational Bayesian networks.
 
     Exit status: 0 for an answer, 1 for a fault in the input, 2 for wrong usage, 3 for a limit.
     """
-
-
-@main.command()
-@takes_question
-@COUNTERFACTUAL
-@ENGINE
-@SPLIT
-@APPROXIMATE
-@FORMAT
-def run(form: str, **question: Any) -> None:
-    """Print the probability of each query, or of every atom if there is none."""
-    result = ask(cprbn.Model.query, **question)
-    if not result:
-        click.echo("note: there is no query, and no atom but plain facts", err=True)
-    emit(output.marginals(result, form))
 
 
 @main.command()
@@ -60,8 +48,7 @@ def crosscheck(form: str, **question: Any) -> None:
     comparison = ask(cprbn.Model.crosscheck, each_timed=True, **question)
     emit(output.comparison(comparison, form))
     if comparison.failure:
-        limited = isinstance(comparison.failure, cprbn.LimitError)
-        fail(f"ProbLog gives no answer: {comparison.failure}", LIMIT if limited else FAULT)
+        fail(f"ProbLog gives no answer: {comparison.failure}", status_of(comparison.failure))
     if not comparison.agrees:
         fail("the answers differ", FAULT)
 
@@ -86,5 +73,5 @@ def network(**question: Any) -> None:
     ask(cprbn.Model.network, **question)
 
 
-for command in (tree, mpe, explain, sample):
+for command in (run, tree, mpe, explain, sample, learn, shell):
     main.add_command(command)

@@ -10,13 +10,13 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import TYPE_CHECKING
 
+from cprbn.api.plan import Plan
 from cprbn.api.results import Marginals, Worlds
 from cprbn.limits import GIGABYTE
 from cprbn.plan.costs import Cost
-from cprbn.tasks.report import Plan
 
 if TYPE_CHECKING:
-    from cprbn.tasks.crosscheck import Comparison
+    from cprbn.api.comparison import Comparison
 
 FORMATS = ("text", "json", "csv")
 
@@ -24,24 +24,25 @@ _WIDEST_BAR, _NARROWEST_BAR = 30, 8
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
+def marginal_fields(result: Marginals) -> dict[str, object]:
+    fields = {
+        "marginals": dict(result),
+        "log_evidence": result.log_evidence,
+        "engine": result.engine,
+        "exact": result.exact,
+    }
+    if not result.exact:
+        fields["errors"] = dict(result.errors)
+        fields["log_evidence_error"] = result.log_evidence_error
+        fields["error_kind"] = result.error_kind
+    return fields
+
+
 def marginals(result: Marginals, form: str) -> str:
     if form == "json":
-        fields = {
-            "marginals": dict(result),
-            "log_evidence": result.log_evidence,
-            "engine": result.engine,
-            "exact": result.exact,
-        }
-        if not result.exact:
-            fields["errors"] = dict(result.errors)
-            fields["log_evidence_error"] = result.log_evidence_error
-            fields["error_kind"] = result.error_kind
-        return as_json(fields)
-    if form == "csv" and result.exact:
-        return as_csv([("atom", "probability"), *result.items()])
+        return as_json(marginal_fields(result))
     if form == "csv":
-        rows = [(atom, p, result.errors[atom], result.error_kind) for atom, p in result.items()]
-        return as_csv([("atom", "probability", "error", "error_kind"), *rows])
+        return as_csv(result.to_rows())
     lines = [f"{atom}: {_with_error(p, result.errors[atom])}" for atom, p in result.items()]
     if sys.stdout.isatty():
         lines = _with_bars(lines, result.values())
@@ -104,7 +105,7 @@ def comparison(found: "Comparison", form: str) -> str:
             }
         )
     if form == "csv":
-        return as_csv([("atom", "cprbn", "problog", "agrees"), *found.rows])
+        return as_csv(found.to_rows())
     rows = [
         (atom, probability(ours), "none", "")
         if theirs is None
@@ -117,34 +118,8 @@ def comparison(found: "Comparison", form: str) -> str:
 def plan(found: Plan, form: str) -> str:
     if form == "json":
         return as_json(_finite(found._asdict()))
-    loops = f"{found.loops:,}, the largest of {found.largest_loop:,} atoms" if found.loops else 0
-    fit = "" if found.fits else ", over the memory limit"
-    rows = [
-        ("rules", f"{found.rules:,}"),
-        ("question", f"{found.queries:,} asked, {found.observations:,} observed"),
-        ("ground theory", f"{found.atoms:,} uncertain atoms, {found.events:,} events"),
-        ("loops", loops),
-        ("parts", f"{found.parts:,}, compiled as {found.circuits:,}"),
-        ("width", found.width),
-        *((f"tables, {split}", _entries(size)) for split, size in found.entries.items()),
-        *((name, _cost(cost)) for name, cost in found.costs.items()),
-        ("choice", found.choice + fit),
-    ]
-    rows += [("" if k else "lifting", text) for k, text in enumerate(found.lifting)]
-    rows += [("" if k else "parent formulas", text) for k, text in enumerate(found.parents)]
+    rows = found.to_rows()[1:]
     return as_csv(rows) if form == "csv" else as_columns(rows)
-
-
-def _entries(count: float) -> str:
-    return f"{count:,.0f} entries" if count < 1e12 else f"{count:.1e} entries"
-
-
-def _cost(cost: Cost | None) -> str:
-    if cost is None:
-        return "not needed"
-    if math.isinf(cost.seconds):
-        return "given up"
-    return f"{max(cost.seconds, 0.01):.2g} s, {max(cost.memory / GIGABYTE, 0.01):.2g} GB"
 
 
 def _finite(value: object) -> object:
@@ -174,4 +149,4 @@ def as_csv(rows: Iterable[Sequence[object]]) -> str:
 
 def _inert(cell: object) -> object:
     """A spreadsheet takes a cell that starts with one of these for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell

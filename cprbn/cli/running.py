@@ -27,11 +27,15 @@ def ask(
     gc.disable()  # reading makes millions of tuples and no cycles, and the process ends soon
     try:
         with watched(Limits(None if each_timed else options["time_limit"])):
-            return method(cprbn.load(model, *data), *queries, **options)
+            return method(cprbn.load(model, *data, reuse=False), *queries, **options)
     except cprbn.Error as error:
-        fail(str(error), LIMIT if isinstance(error, cprbn.LimitError) else FAULT)
+        fail(str(error), status_of(error))
     except KeyboardInterrupt:
         fail("interrupted", INTERRUPTED)
+
+
+def status_of(error: cprbn.Error) -> int:
+    return LIMIT if isinstance(error, cprbn.LimitError) else FAULT
 
 
 def emit(text: str) -> None:

@@ -8,6 +8,7 @@ import cprbn
 from cprbn.api.results import Worlds
 from cprbn.cli import output
 from cprbn.cli.counterfactual import COUNTERFACTUAL
+from cprbn.cli.executors import takes_executor
 from cprbn.cli.options import APPROXIMATE, FORMAT, takes_question
 from cprbn.cli.running import ask, emit
 
@@ -31,6 +32,7 @@ from cprbn.cli.running import ask, emit
 )
 @APPROXIMATE
 @FORMAT
+@takes_executor
 def sample(form: str, **question: Any) -> None:
     """Print worlds drawn at random given the evidence, a row each."""
     worlds: Worlds = ask(cprbn.Model.sample, **question)

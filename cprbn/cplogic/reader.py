@@ -40,11 +40,15 @@ _CONSULT_DEPTH = 100
 _CLAUSES_BETWEEN_REPORTS = 2000
 
 
-def read_program(sources: Iterable[tuple[Source, Path | None]]) -> Program:
+def read_program(
+    sources: Iterable[tuple[Source, Path | None]], tables: Iterable[Path] = ()
+) -> Program:
     """Each source comes with its file, if any: it may consult others in that file's folder."""
     reader = _Reader()
     for source, path in sources:
         reader.read(source, path, path.resolve().parent if path else None)
+    for table in tables:
+        reader.read_table(table)
     return without_inhibition(reader.program())
 
 
@@ -106,15 +110,36 @@ class _Reader:
         if taken:
             raise InputError(f"{source.name}: an `:- if` has no `:- endif`")
 
+    def read_table(self, path: Path) -> None:
+        from cprbn.cplogic.facts import facts_in, probability_column
+        from cprbn.tables import read_facts
+
+        if path.resolve() in self.seen:
+            return
+        self.seen.add(path.resolve())
+        table, self.plain = read_facts(path), False
+        self.declared.add((path.stem, len(table.header) - (probability_column(table) is not None)))
+        for number, (term, place) in enumerate(facts_in(table, path.stem)):
+            if not number % _CLAUSES_BETWEEN_REPORTS:
+                progress.report("reading", number / len(table.rows))
+            try:
+                self._add(read_clause(term, place, self.dialect))
+            except Error as error:
+                raise error.at(place) from None
+
     def _clause(self, term: Term, place: Place) -> None:
         clause = read_clause(term, place, self.dialect)
         if isinstance(clause, Rule):
-            self.rules.append(clause)
             if clause.annotations:
                 in_problog = place.source.text.find("::", place.start, place.end) >= 0
                 self.notations.add(Dialect.PROBLOG if in_problog else Dialect.CPLINT)
             if self.in_block:
                 self.in_theory.update(map(predicate, clause.heads))
+        self._add(clause)
+
+    def _add(self, clause: Rule | Query | Observation) -> None:
+        if isinstance(clause, Rule):
+            self.rules.append(clause)
         elif isinstance(clause, Query):
             self.queries.append(clause)
         else:

@@ -1,0 +1,102 @@
+"""The child process's side of `worker.py`: it does the work that it is sent."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import stat
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from cprbn import progress
+from cprbn.errors import Error, LimitError
+from cprbn.limits import too_deep
+
+if TYPE_CHECKING:
+    from cprbn.api.executors import Size
+
+TICK = 0.1  # seconds between looks at the clock and the memory
+# PySDD recurses over a vtree. Only the pages that are used cost memory. Windows allows no more.
+_STACK_BYTES = 255 << 20 if sys.platform == "win32" else 1 << 30
+_RECURSION_LIMIT = 400_000
+_GARBAGE = 200_000  # new objects that are worth a search for cycles
+
+
+class Order(NamedTuple):
+    function: Callable[[Any], object]  # of the child's state
+    crew: "Size | None"  # of the parent's executor
+
+
+def serve(state: object, order: Order, pipe: Any, stays: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent takes Ctrl-C, and kills this process
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    # The native engine's matrices are thin: more threads gain nothing, and stall on a busy machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()  # the stages make millions of tuples, and hardly a cycle
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    if stays:
+        gc.freeze()
+        _let_go(keep={pipe.fileno(), parent.sentinel})
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    threading.stack_size(_STACK_BYTES)
+    threading.Thread(target=_take_orders, args=(state, order, pipe), daemon=True).start()
+    parent.join()
+    os._exit(1)  # the parent was killed
+
+
+def _let_go(keep: set[int]) -> None:
+    """Of the parent's pipes and sockets, whose other ends would otherwise never see them close."""
+    with suppress(OSError), open(os.devnull, "r+b") as nothing:
+        for descriptor in set(map(int, os.listdir("/dev/fd"))) - {1, 2, *keep}:
+            with suppress(OSError):
+                mode = os.fstat(descriptor).st_mode
+                if stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode):
+                    os.dup2(nothing.fileno(), descriptor)
+
+
+def _take_orders(state: object, order: Order, pipe: Any) -> None:
+    try:
+        while True:
+            _work(state, order, pipe)
+            if gc.get_count()[0] > _GARBAGE:
+                gc.collect()
+            order = pipe.recv()
+    finally:
+        os._exit(1)
+
+
+def _work(state: object, order: Order, pipe: Any) -> None:
+    last: tuple[str, float] = ("", 0.0)
+
+    def forward(stage: str, done: float | None) -> None:
+        nonlocal last
+        if stage != last[0] or time.monotonic() - last[1] > TICK:
+            last = (stage, time.monotonic())
+            pipe.send(("progress", (stage, done)))
+
+    def call(request: object) -> Any:
+        pipe.send(("request", request))
+        return pipe.recv()
+
+    try:
+        crew: Any = nullcontext()
+        if order.crew:
+            from cprbn.api.executors import relayed
+
+            crew = relayed(call, order.crew)
+        with progress.listening(forward), crew:
+            pipe.send(("result", order.function(state)))
+    except Error as error:
+        pipe.send(("error", error))
+    except RecursionError:
+        pipe.send(("error", too_deep()))
+    except MemoryError:
+        pipe.send(("error", LimitError("the machine ran out of memory")))
+    except BaseException:
+        pipe.send(("error", RuntimeError(f"a fault in cprbn:\n{traceback.format_exc()}")))

@@ -1,0 +1,43 @@
+"""The `Words` of a relational Bayesian network."""
+
+from typing import NamedTuple
+
+from cprbn.api.asking import given
+from cprbn.api.rbn import RelationalNetwork
+from cprbn.errors import Place
+from cprbn.rbn.meaning.resolve import resolve
+from cprbn.rbn.read.parser import parse_literal
+
+
+class NetworkWords(NamedTuple):
+    network: RelationalNetwork
+
+    def atom_of(self, literal: str) -> str:
+        atom, value, holds = parse_literal(given(literal, "evidence").source)
+        text = f"{atom.name.text}({','.join(_written(word.text) for word in atom.arguments)})"
+        is_exclusion = value and not holds and self._values(atom.name.text)
+        return f"{text}={_written(value.text)}" if value and is_exclusion else text
+
+    def spellings(self, heading: Place) -> dict[str, str]:
+        atom, value, _ = parse_literal(heading.source)
+        values = () if value else self._values(atom.name.text)
+        return {name: f"{heading.source.text}={_written(name)}" for name in values}
+
+    def names(self) -> set[str]:
+        written = self.network.written
+        names = {d.name.text for d in written.definitions if not d.is_macro}
+        names.update(piece for piece in written.objects.pieces if isinstance(piece, str))
+        return names.union(*(signature.values for signature in written.signatures.values()))
+
+    def parameters(self) -> set[str]:
+        return set(resolve(self.network.written, {}, self.network.functions).parameters)
+
+    def _values(self, relation: str) -> tuple[str, ...]:
+        signature = self.network.written.signatures.get(relation)
+        return signature.values if signature else ()
+
+
+def _written(word: str) -> str:
+    if word == "_" or word.isalnum():
+        return word
+    return f'"{word}"' if "'" in word else f"'{word}'"
