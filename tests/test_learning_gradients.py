@@ -38,7 +38,8 @@ ROUTES = {
         "cprbn.ground.formulas.tables._FEW_CASES": 0,
         "cprbn.ground.formulas.tables._GAIN": 1,
     },
-    "swept": ONE_BY_ONE | {"cprbn.plan.planner._CHEAP": -1, "cprbn.plan.planner.SWEEP_SECONDS": 1e-12},
+    "swept": ONE_BY_ONE
+    | {"cprbn.plan.planner._CHEAP": -1, "cprbn.plan.planner.SWEEP_SECONDS": 1e-12},
 }
 # The random networks' numbers that become parameters. Others stay, so that the two kinds mix.
 NAMES = {0.25: "#a", 0.5: "#b", 0.9: "#c", 0.1: "#d", -2: "$u", 1.5: "$v", 0.3: "$w"}
@@ -117,7 +118,9 @@ def test_random_networks(route):
         random = Random(f"{route} {seed}")
         network = random_network(random, most_atoms=6)
         text = write_network(with_numbers(network, NAMES))
-        at = {n[1:]: random.uniform(*(0.05, 0.95) if n[0] == "#" else (-2, 2)) for n in NAMES.values()}
+        at = {
+            n[1:]: random.uniform(*(0.05, 0.95) if n[0] == "#" else (-2, 2)) for n in NAMES.values()
+        }
 
         def worlds(values, network=network):
             numbers = {old: values[name[1:]] for old, name in NAMES.items()}

@@ -59,7 +59,8 @@ class Lowering:
         """With the events that have been written in place of the formulas."""
         facts = [definition(atom, ()) for atom, holds in instances.settled.items() if holds]
         events = (*facts, *instances.plain_events(), *self.writer.events)
-        return Theory(tuple(self._names), events, tuple(self.writer.aggregates()))
+        aggregates = (*instances.theory.aggregates, *self.writer.aggregates())
+        return Theory(tuple(self._names), events, aggregates)
 
     def subject(self, event: Event) -> str:
         name = self._names[event.heads[0]]

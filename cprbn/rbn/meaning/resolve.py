@@ -113,11 +113,11 @@ class _Resolver:
             scope = scope._replace(constraining=True)
         return _operation(given, [self._formula(operand, scope) for operand in given.operands])
 
-    def _parameter(self, word: Word) -> f.Formula:
+    def _parameter(self, word: Word, stand_in: float = _STAND_IN) -> f.Formula:
         self.parameters.setdefault(word.text[1:], word)
         if word.text[1:] in self._unknowns.parameters:
             return self._unknowns.parameters[word.text[1:]]
-        value = self._values.get(word.text[1:], _STAND_IN)
+        value = self._values.get(word.text[1:], stand_in)
         if word.text[0] == "#" and not 0 <= value <= 1:
             raise InputError(f"{word.text} is a probability, and cannot be {value:g}", word.place)
         return f.Number(value, word.text)
@@ -234,7 +234,7 @@ class _Resolver:
 
     def _setting(self, word: Word) -> f.Formula:
         if word.text[:1] in ("#", "$"):
-            return self._parameter(word)
+            return self._parameter(word, 1.0)  # which can be a threshold
         return f.Number(number_in(word, "an argument of a combination function"))
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from cprbn.ground.formulas.functions import Array
 
 Function = Callable[[Array], tuple[float, Array]]  # gives a value and a gradient
+History = Sequence[tuple[Array, Array]]  # steps, and by how much each lowered the gradient
 
 _MEMORY = 30
 _TOLERANCE = 1e-11  # a gain below this share of the value is none,
@@ -21,6 +22,7 @@ _IDLE_STEPS = 3  # and so many such steps in a row are the end
 _ENOUGH, _FLATTER = 1e-4, 0.9  # Wolfe's conditions
 _TRIALS = 50
 _FIRST_STEP = 0.1
+_NOISE = 1e-13  # as a share of the largest slope
 
 
 class Reached(NamedTuple):
@@ -42,32 +44,42 @@ def ascend(
     """The function must be finite at the start. A value counts as at least `size` large."""
     here = Reached(start, *function(start))
     history: deque[tuple[Array, Array]] = deque(maxlen=_MEMORY)
-    idle = 0
+    scales, idle, ended_at = np.ones(len(start)), 0, -math.inf
     for done in range(most):
         report(here.value)
         least = _TOLERANCE * max(size, abs(here.value))
-        there = _search(function, here, _direction(here.gradient, history), least)
+        there = _search(function, here, _direction(here.gradient, history, scales), least)
         idle = idle + 1 if there.value - here.value <= least else 0
-        if idle >= _IDLE_STEPS or (there is here and not history):
-            return Ascent(there.point, there.value, done + 1, True)
         step, change = there.point - here.point, here.gradient - there.gradient
         if step @ change > 0:
             history.append((step, change))
-        elif there is here:
+        if idle >= _IDLE_STEPS or there is here:
+            if there.value - ended_at <= _IDLE_STEPS * least:
+                return Ascent(there.point, there.value, done + 1, True)
+            # A coordinate in far smaller units than the others may have been passed over. So the
+            # end must be confirmed by a fresh search, in units that suit each coordinate.
+            scales, idle, ended_at = _scales(history, there.gradient), 0, there.value
             history.clear()
         here = there
     return Ascent(here.point, here.value, most, False)
 
 
-def _direction(gradient: Array, history: Sequence[tuple[Array, Array]]) -> Array:
+def _scales(history: History, gradient: Array) -> Array:
+    """Inverse to the squares of the slopes and of their changes."""
+    squares = sum((change**2 for _, change in history), gradient**2)
+    squares = squares / (squares.max() or 1.0)
+    return 1 / np.where(squares > _NOISE**2, squares, 1.0)
+
+
+def _direction(gradient: Array, history: History, scales: Array) -> Array:
     if not history:
-        return _FIRST_STEP * gradient / (np.abs(gradient).max() or 1.0)
+        return _FIRST_STEP * scales * gradient / (np.abs(scales * gradient).max() or 1.0)
     direction, shares = gradient, []
     for step, change in reversed(history):
         shares.append(step @ direction / (step @ change))
         direction = direction - shares[-1] * change
     step, change = history[-1]
-    direction = direction * (step @ change) / (change @ change)
+    direction = scales * direction * (step @ change) / (change @ (scales * change))
     for (step, change), share in zip(history, reversed(shares)):
         direction = direction + (share - change @ direction / (step @ change)) * step
     return direction

@@ -16,7 +16,7 @@ from cprbn.tasks.learning.space import Space
 
 _NEAR, _FAR = 0.3, 2.0  # the spreads of the first start, and of any others
 _DRAWS = 120  # to find a point at which the cases are possible
-_PROBES = 6
+_PROBES = 24  # points, ever farther out, at which an unknown must have no slope to be left alone
 _NO_SLOPE = 1e-13  # for each case
 _BARRIERS = (1e-2, 1e-5, 1e-8)
 _PLACES = range(6, 14)
@@ -42,11 +42,11 @@ def fit(problem: Problem, search: Search, limits: Limits) -> Fit:
     if not (first := start(_NEAR, given=True)):
         raise objective.fault(space.values(space.draw(random, _NEAR, given=True)))
     starts, informed = [first[0]], first[1]
-    for k in range(max(search.restarts, _PROBES)):
-        if (k < search.restarts or not informed.all()) and (other := start(_FAR)):
-            # An unknown may have no slope only for now, as under a max.
-            if k < search.restarts or (other[1] & ~informed).any():
-                starts.append(other[0])
+    starts += [other[0] for _ in range(search.restarts) if (other := start(_FAR))]
+    for k in range(_PROBES):
+        # An unknown may have no slope only for now, as under a max.
+        if not informed.all() and (other := start(_FAR + k / 3)) and (other[1] & ~informed).any():
+            starts.append(other[0])
             informed = informed | other[1]
     climbs = (_climb(objective, space, point, search.max_iterations, unit) for point in starts)
     best = max(climbs, key=lambda found: found.value)
