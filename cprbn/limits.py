@@ -12,6 +12,7 @@ TERM_DEPTH = 2_000
 LIST_LENGTH = 100_000
 INTEGER_BITS = 14_000
 COMPUTED_VALUES = 1_200_000  # distinct results of arithmetic and between/3 in one grounding
+RECURSION_DEPTH = 120_000  # calls inside each other, or values each computed from the last
 RESOLUTION_STEPS = 1_000_000  # clauses entered on ProbLog's engine in one grounding
 NESTED_SUBGOALS = 500  # findall, if-then-else and negation inside each other, as they run
 FINDALL_LISTS = 70_000  # different lists that one findall can give
@@ -25,6 +26,8 @@ NETWORK_ENTRIES = 10_000_000  # in all tables of an exported network
 PICTURE_NODES, PICTURE_ARROWS = 400, 800
 
 GIGABYTE = 1e9
+TOO_DEEP = f"a recursion takes more than {RECURSION_DEPTH:,} steps"
+ENDLESS = "This recursion may have no end: bound it, or ask a more specific query."
 
 
 class Limits(NamedTuple):

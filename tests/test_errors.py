@@ -132,3 +132,21 @@ def test_a_model_that_is_too_hard_is_refused_with_its_cost():
 )
 def test_limit(text, cause):
     assert cause in refusal(text, kind=cprbn.LimitError)
+
+
+@pytest.mark.parametrize("stage", ["datalog.grounder", "prolog.engine"])
+def test_a_recursion_with_no_end_is_refused_by_its_depth(stage, monkeypatch):
+    monkeypatch.setattr(f"cprbn.ground.{stage}.RECURSION_DEPTH", 50)
+    step = "Y is X+1" if stage.startswith("datalog") else "Y = s(X)"
+    assert "recursion takes more than" in refusal(
+        f"p(X) :- {step}, q([Y]).\nq([Y]) :- p(Y). query(p(0))."
+        if stage.startswith("prolog")
+        else f"p(X) :- {step}, p(Y). query(p(0)).",
+        kind=cprbn.LimitError,
+    )
+
+
+@pytest.mark.parametrize("opening", ["(", "~", "n-or{"])
+def test_a_formula_nested_a_million_deep_is_refused_in_its_place(opening):
+    with pytest.raises(cprbn.LimitError, match=r"<text>:1:\d+: a term is nested"):
+        cprbn.parse("a() = " + opening * 10**6, "rbn")

@@ -11,7 +11,7 @@ from cprbn import progress
 from cprbn.errors import Error, InputError, LimitError
 from cprbn.ground.builder import Builder
 from cprbn.ground.datalog.magic import Instance, Rewriting
-from cprbn.limits import COMPUTED_VALUES
+from cprbn.limits import COMPUTED_VALUES, ENDLESS, RECURSION_DEPTH, TOO_DEEP
 from cprbn.program.builtins import BUILTINS
 from cprbn.program.rules import BLANK
 from cprbn.program.terms import (
@@ -61,11 +61,13 @@ class _Python:
         self._dialect, self._prolog = builder.dialect, prolog
         self._most = len(self._constants) + COMPUTED_VALUES
         self._calls = 0
+        self._depths: dict[int, int] = {}  # for a computed value, how long a chain has led to it
 
     def solve(self, number: clingo.Symbol, *inputs: clingo.Symbol) -> list[clingo.Symbol]:
         goal, given, wanted, place = self._callbacks[number.number]
         terms = self._constants.terms
-        asked = substitute(goal, {v: terms[symbol.number] for v, symbol in zip(given, inputs)})
+        numbers, known = [symbol.number for symbol in inputs], len(terms)
+        asked = substitute(goal, {v: terms[number] for v, number in zip(given, numbers)})
         builtin = BUILTINS.get(predicate(goal))
         if builtin:
             solutions = builtin.solve(self._dialect, *arguments(asked))
@@ -82,12 +84,14 @@ class _Python:
         self._calls += 1
         if not self._calls % _CALLS_BETWEEN_CHECKS:
             progress.report("grounding")
-        if len(terms) > self._most:
-            raise Endless(
-                f"grounding computes more than {COMPUTED_VALUES:,} different values",
-                place,
-                "This recursion may have no end: bound it, or ask a more specific query.",
-            )
+        if len(terms) > known:
+            depth = 1 + max([self._depths.get(number, 0) for number in numbers], default=0)
+            if depth > RECURSION_DEPTH:
+                raise Endless(f"{TOO_DEEP}, each with a new value", place, ENDLESS)
+            if len(terms) > self._most:
+                message = f"grounding computes more than {COMPUTED_VALUES:,} different values"
+                raise Endless(message, place, ENDLESS)
+            self._depths.update(dict.fromkeys(range(known, len(terms)), depth))
         return results
 
 

@@ -11,8 +11,9 @@ from problog.clausedb import ClauseDB
 from problog.engine_stack import StackBasedEngine, Transformations
 from problog.eval_nodes import NODE_TRUE, complete, new_result
 
-from cprbn.errors import Place
+from cprbn.errors import LimitError, Place
 from cprbn.ground.prolog.unify import Value, lowest_variable, resolve, unify
+from cprbn.limits import ENDLESS, RECURSION_DEPTH, TOO_DEEP
 
 Context = Sequence[Value]  # the values of a clause's variables
 Message = Any
@@ -77,8 +78,8 @@ class _Clauses(NamedTuple):
 class _Tables:
     """The engine's answer tables. Complete ones are shared between engines, open ones are not."""
 
-    def __init__(self, finished: Results) -> None:
-        self._finished = finished
+    def __init__(self, finished: Results, database: Database) -> None:
+        self._finished, self._database = finished, database
         self._open: Results = {}
 
     def get(self, goal: Any) -> Any:
@@ -92,6 +93,8 @@ class _Tables:
 
     def activate(self, goal: Any, node: Any) -> None:
         self._open[goal[0], tuple(goal[1])] = node
+        if len(self._open) > RECURSION_DEPTH:
+            raise LimitError(TOO_DEEP, self._database.caller, ENDLESS)
 
     def deactivate(self, goal: Any) -> None:
         del self._open[goal[0], tuple(goal[1])]
@@ -105,8 +108,8 @@ class _Formula:
 
     TRUE, FALSE = NODE_TRUE, None
 
-    def __init__(self, finished: Results) -> None:
-        self._cache = _Tables(finished)
+    def __init__(self, tables: _Tables) -> None:
+        self._cache = tables
 
     def _true(self, *_: Any, **__: Any) -> Any:
         return NODE_TRUE
@@ -126,7 +129,7 @@ class Engine(StackBasedEngine):  # type: ignore[misc]
         self.database, self.proofs, self._enter = database, proofs, enter
 
     def solve(self, predicate: int, values: Context, finished: Results) -> list[Context]:
-        target = _Formula(finished)
+        target = _Formula(_Tables(finished, self.database))
         found = self.execute(predicate, target, self.database, context=list(values))
         return [answer for answer, _ in found]
 

@@ -12,7 +12,7 @@ from cprbn.ground.prolog.conditions import Conditions
 from cprbn.ground.prolog.engine import Context, Database, Engine, Results
 from cprbn.ground.prolog.unify import Value, canonical, check_size
 from cprbn.ground.theory import Literals
-from cprbn.limits import NESTED_SUBGOALS, RESOLUTION_STEPS
+from cprbn.limits import ENDLESS, NESTED_SUBGOALS, RESOLUTION_STEPS
 
 Goal = tuple[int, tuple[Value, ...]]  # a predicate's node and canonical arguments
 Answer = tuple[tuple[Value, ...], Literals]
@@ -33,7 +33,7 @@ class Subgoals:
         self._negations: dict[Goal, Literals | None] = {}
         self._promised: dict[Goal, int] = {}  # atoms for negated goals that are not solved yet
         self._postponed: list[tuple[Goal, InputError | None]] = []
-        self._steps = 0
+        self._steps, self._next_check = 0, _STEPS_BETWEEN_CHECKS
 
     def root(self, goal: Goal) -> list[Answer]:
         answers = self._solve(goal, proofs=False)
@@ -90,13 +90,13 @@ class Subgoals:
     def step(self, values: Context) -> None:
         """Count a call or an answer, and refuse grounding that does not end."""
         self._steps += 1
-        if self._steps % _STEPS_BETWEEN_CHECKS:
+        if self._steps < self._next_check:
             return
         progress.report("grounding")
         try:
-            check_size(values)
+            # Checks grow rarer as the terms grow, so that they take linear time in all.
+            self._next_check = self._steps + _STEPS_BETWEEN_CHECKS + check_size(values) // 4
             if self._steps > RESOLUTION_STEPS:
                 raise LimitError(f"grounding takes more than {RESOLUTION_STEPS:,} steps")
         except LimitError as error:
-            advice = "This recursion may have no end: bound it, or ask a more specific query."
-            raise LimitError(error.message, self.database.caller, advice) from None
+            raise LimitError(error.message, self.database.caller, ENDLESS) from None

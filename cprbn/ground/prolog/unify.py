@@ -156,8 +156,8 @@ def lowest_variable(values: Iterable[Value]) -> int:
     return min(free_variables(values), default=0)
 
 
-def check_size(values: Iterable[Value]) -> None:
-    """Refuse terms that grow without end."""
+def check_size(values: Iterable[Value]) -> int:
+    """Refuse terms that grow without end. Gives the number of their compound parts."""
     seen: set[int] = set()
     pending = [(value, 0, 0) for value in values]
     while pending:
@@ -171,3 +171,4 @@ def check_size(values: Iterable[Value]) -> None:
             pending += [(part, depth + 1, 0) for part in value.args]
             if value.functor == LIST:
                 pending[-1] = (value.args[-1], depth, length + 1)
+    return len(seen)

@@ -12,6 +12,7 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from cprbn.errors import InputError, LimitError, Place, Source
+from cprbn.limits import TERM_DEPTH, too_deep
 from cprbn.rbn.read.syntax import (
     Atom,
     Combination,
@@ -31,6 +32,7 @@ from cprbn.rbn.read.syntax import (
 
 _SOURCE: ContextVar[Source] = ContextVar("source")
 _FOUND = re.compile(r"[#$@]?[\w.-]{1,40}|\[\[|.", re.DOTALL)
+_STATES_PER_LEVEL = 12  # the most that one formula inside another puts on the parser's stack
 _LONGEST_BOUND = 18  # digits
 # What a message lists as expected, in this order. Operators that could go on are left out.
 _WANTED = {
@@ -73,22 +75,26 @@ def _cache_file() -> str | bool:
 
 def _parse(source: Source, start: str) -> Any:
     reset = _SOURCE.set(source)
+    parser, last = _parser().parse_interactive(source.text, start=start), None
     try:
-        return _parser().parse(source.text, start=start)
+        stack = parser.parser_state.state_stack
+        for last in parser.iter_parse():
+            if len(stack) > _STATES_PER_LEVEL * TERM_DEPTH:
+                raise too_deep().at(_word(last).place)
+        return parser.feed_eof(last)
     except UnexpectedInput as error:
-        raise _syntax_error(source, error) from None
+        raise _syntax_error(source, error, parser.accepts()) from None
     finally:
         _SOURCE.reset(reset)
 
 
-def _syntax_error(source: Source, error: Any) -> InputError:
+def _syntax_error(source: Source, error: Any, accepted: set[str]) -> InputError:
     ended = getattr(error, "token", None) is not None and error.token.type == "$END"
     start = len(source.text.rstrip()) if ended else error.pos_in_stream
     match = None if ended else _FOUND.match(source.text, start)
     found = f'"{match[0]}"' if match else "the end"
     if match and "\udc80" <= match[0] <= "\udcff":
         return InputError("this byte is not UTF-8", Place(source, start, start + 1))
-    accepted = error.interactive_parser.accepts()
     if accepted & {"SEMICOLON", "RBRACE", "RPAR", "_THEN", "_ELSE", "_WITH"}:
         accepted -= {"EQUAL", "LPAR", "LBRACE"}  # these would only go on with the formula
     wanted = [text for name, text in _WANTED.items() if name in accepted]

@@ -8,6 +8,7 @@ from xml.parsers import expat
 
 from cprbn.errors import InputError, Place
 from cprbn.files import read_source
+from cprbn.limits import TERM_DEPTH, too_deep
 from cprbn.rbn.read.syntax import Word
 
 
@@ -42,6 +43,8 @@ def read_xml(path: Path) -> Element:
     def begin(tag: str, attributes: dict[str, str]) -> None:
         unclosed[-1].children.append(element := Element(tag, attributes, [], here()))
         unclosed.append(element)
+        if len(unclosed) > TERM_DEPTH:
+            raise too_deep().at(element.place)
 
     def refuse(*_: object) -> None:
         raise InputError("a domain file cannot declare XML entities", here())
