@@ -23,8 +23,9 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cprbn import progress
+from cprbn.crew import Crew, using
 from cprbn.errors import Error, InputError, LimitError
-from cprbn.tasks import parallel
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -52,7 +53,7 @@ _numbers = itertools.count()
 
 def relayed(call: Call, size: Size) -> AbstractContextManager[None]:
     """The child's side."""
-    return parallel.using(parallel.Crew(partial(_map, call, _AHEAD * size.workers), *size))
+    return using(Crew(partial(_map, call, _AHEAD * size.workers), *size))
 
 
 def _map(
@@ -77,7 +78,8 @@ def _map(
 def _perform(function: bytes, arguments: bytes) -> bytes:
     """On a worker. Only it and the child unpickle, so the caller loads no engine."""
     try:
-        return pickle.dumps((pickle.loads(function)(*pickle.loads(arguments)), None))
+        with progress.listening(None):  # a forked worker has its parent's display
+            return pickle.dumps((pickle.loads(function)(*pickle.loads(arguments)), None))
     except Error as error:
         return _failure(error)
     except MemoryError:
@@ -124,13 +126,13 @@ class Relay(AbstractContextManager["Relay"]):
             )
 
     def resident(self) -> int:
-        """The bytes that a local pool's processes hold."""
+        """The bytes that a local pool's processes hold, but for what they share with the parent."""
         import psutil
 
         total = 0
         for process in _processes(self._executor):
             with suppress(psutil.Error):
-                total += psutil.Process(process.pid).memory_info().rss
+                total += psutil.Process(process.pid).memory_full_info().uss
         return total
 
     def __exit__(self, *_: object) -> None:
@@ -141,10 +143,10 @@ class Relay(AbstractContextManager["Relay"]):
 def _size_of(executor: Any) -> Size:
     """An executor has no public way to tell."""
     if client := getattr(executor, "_client", None):
-        return Size(max(1, sum(client.nthreads().values())), 1)
+        return Size(max(1, sum(client.nthreads().values())), 0)
     if workers := getattr(executor, "_max_workers", None):
         return Size(workers, workers)
-    return Size(os.cpu_count() or 1, 1)
+    return Size(os.cpu_count() or 1, 0)
 
 
 def _processes(executor: Any) -> list[Any]:

@@ -31,7 +31,7 @@ def is_feasible(cost: Cost, limits: Limits) -> bool:
     return in_time and fits(cost, limits)
 
 
-def too_hard(job: Job, limits: Limits) -> TooHard:
+def too_hard(job: Job, limits: Limits, aside: str = "") -> TooHard:
     elimination = (job.signed or job.divorced).elimination
     seconds, memory = job.cost
     need = f"{elimination.entries:.1e} steps, {seconds:.2g} s and {memory / GIGABYTE:.2g} GB"
@@ -41,6 +41,6 @@ def too_hard(job: Job, limits: Limits) -> TooHard:
     return TooHard(
         f"the model is too hard for exact inference: a part with {len(job.shape.slots):,} "
         f"variables has width {elimination.width}, and is predicted to take "
-        f"{need if elimination.is_complete else 'more than 1e60 steps'}, where the {limit}",
+        f"{need if elimination.is_complete else 'more than 1e60 steps'}{aside}, where the {limit}",
         advice=ADVICE,
     )

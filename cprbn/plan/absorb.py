@@ -6,6 +6,7 @@ any tree of independent causes costs the engines nothing.
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 from cprbn.graphs import postorder
 from cprbn.ground.theory import Event, Theory, inputs_of
@@ -15,7 +16,7 @@ _SMALLEST = 1e-100  # a product is left to the engines before it can underflow
 
 def absorb(theory: Theory, roots: Iterable[int]) -> Theory:
     roots = list(roots)
-    reads = Counter([abs(literal) for event in theory.events for literal in event.body])
+    reads = Counter(map(abs, chain.from_iterable([event.body for event in theory.events])))
     reads.update([abs(literal) for whole in theory.aggregates for literal in whole.body] * 2)
     reads.update(roots * 2)
     if not any(not event.body and reads[event.heads[0]] == 1 for event in theory.events):

@@ -11,6 +11,7 @@ from cprbn.plan.orders import sweep_orders
 _WIDEST_CLIQUE = 12  # a wider event only ties each of its atoms to the next
 _LOOP_BITS = 3  # an atom on a loop also takes its part in who supports whom
 _WORTH_POLISHING = range(1 << 19, 1 << 50)
+_POLISHED_WITHOUT_LOOPS = 1 << 30  # the bound is nearer the truth there
 _MOST_POLISHED = 5_000  # atoms
 _WINDOW, _BEAM = 16, 30
 
@@ -100,7 +101,8 @@ def causal_order(
         return _breadth([scopes[number] for number in order], bits), order, atoms
 
     best = min(map(schedule, sweep_orders(cliques)))
-    if best[0] in _WORTH_POLISHING and len(best[2]) <= _MOST_POLISHED:
+    is_in_reach = loop_of or best[0] < _POLISHED_WITHOUT_LOOPS
+    if is_in_reach and best[0] in _WORTH_POLISHING and len(best[2]) <= _MOST_POLISHED:
         best = min(best, schedule(_polished(best[2], cliques, bits)))
     return CausalOrder([events[number] for number in best[1]], loop_of, observed)
 

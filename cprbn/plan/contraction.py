@@ -13,6 +13,7 @@ from cprbn.plan.factors import Combination
 
 _LARGE = 20_000  # entries, above which a pass over memory is worth avoiding
 _PRODUCTS_PER_PASS = 24  # a matrix product does about this many in the time that moving one takes
+COPIES = 5  # of the largest tensor, that a step holds at once
 UNIT = -1  # the tensor without variables that is 1
 
 
@@ -29,15 +30,52 @@ class Contraction(NamedTuple):
     read_from: dict[int, int]  # for each variable asked, a first tensor whose gradient has it
     wanted: set[int]  # the tensors whose gradients are needed
     markers: dict[int, int]  # tensors of ones, and the variable of each
+    rows: dict[int, int]  # the most that each sparse tensor lists
 
     def entries(self, tensor: int) -> int:
-        return math.prod([self.sizes[variable] for variable in self.scopes[tensor]])
+        return math.prod(map(self.sizes.__getitem__, self.scopes[tensor]))
+
+    def work(self, step: Step) -> int:
+        """The entries of a step's result, or the terms that a sparse one gathers."""
+        entries = self.entries(step.result)
+        if step.right not in self.rows:
+            return entries
+        others = self.scopes[step.left] - self.scopes[step.right]
+        rows = min(self.rows[step.right], self.entries(step.right))
+        return max(entries, rows * math.prod([self.sizes[variable] for variable in others]))
+
+    def kept(self) -> set[int]:
+        """The dense tensors that wait for the way back."""
+        kept = {a for x, y, _ in self.steps for a, b in ((x, y), (y, x)) if b in self.wanted}
+        return kept - self.markers.keys() - self.rows.keys()
 
     def peak_entries(self) -> int:
         """What is kept for the way back, and a few copies of the largest tensor."""
-        kept = {a for x, y, _ in self.steps for a, b in ((x, y), (y, x)) if b in self.wanted}
-        largest = max([self.entries(step.result) for step in self.steps])
-        return sum([self.entries(t) for t in kept if t not in self.markers]) + 5 * largest
+        largest = max(map(self.work, self.steps))
+        return sum(map(self.entries, self.kept())) + 2 * sum(self.rows.values()) + COPIES * largest
+
+    def without(self, variables: Iterable[int]) -> "Contraction":
+        """The same steps, once some variables have one value each. Their markers become factors."""
+        fixed = frozenset(variables)
+        return self._replace(
+            scopes={tensor: scope - fixed for tensor, scope in self.scopes.items()},
+            read_from={v: tensor for v, tensor in self.read_from.items() if v not in fixed},
+            markers={tensor: v for tensor, v in self.markers.items() if v not in fixed},
+        )
+
+    def reading(self, group: int, groups: int) -> "Contraction":
+        """The same steps, for the marginals of only one in so many of the variables asked."""
+        read_from = dict(list(self.read_from.items())[group::groups])
+        return self._replace(read_from=read_from, wanted=_above(read_from.values(), self.steps))
+
+
+def _above(tensors: Iterable[int], steps: list[Step]) -> set[int]:
+    """Some tensors, and all that are made from them."""
+    found = set(tensors)
+    for left, right, result in steps:
+        if left in found or right in found:
+            found.add(result)
+    return found
 
 
 def contract(plan: Decomposition, asked: Iterable[int], factors: Iterable[int] = ()) -> Contraction:
@@ -50,7 +88,11 @@ class _Planner:
         self._buckets = plan.elimination.buckets
         self._sizes = [domain.bit_count() for domain in plan.domains]
         self._scopes = dict(enumerate(map(frozenset, plan.scopes())))
-        self._sparse = {k for k, f in enumerate(plan.factors) if isinstance(f, Combination)}
+        self._sparse = {
+            k: self._sizes[factor.carry] * self._sizes[factor.picked]
+            for k, factor in enumerate(plan.factors)
+            if isinstance(factor, Combination)
+        }
         self._constants = [k for k, scope in self._scopes.items() if not scope]
         self._unread = {variable for variable in asked if self._sizes[variable] > 1}
         dense = {v for k, scope in self._scopes.items() if k not in self._sparse for v in scope}
@@ -76,12 +118,15 @@ class _Planner:
             total = self._pair(total, tensor)
         if not self._steps:
             self._pair(UNIT, UNIT)
-        wanted = {*self._read_from.values(), *differentiated}
-        for left, right, result in self._steps:
-            if left in wanted or right in wanted:
-                wanted.add(result)
+        wanted = _above([*self._read_from.values(), *differentiated], self._steps)
         return Contraction(
-            self._scopes, self._sizes, self._steps, self._read_from, wanted, self._markers
+            self._scopes,
+            self._sizes,
+            self._steps,
+            self._read_from,
+            wanted,
+            self._markers,
+            self._sparse,
         )
 
     def _multiply(self, tensors: list[int]) -> list[int]:
@@ -115,11 +160,12 @@ class _Planner:
 
     def _kept(self, *scopes: frozenset[int]) -> frozenset[int]:
         """The variables of some tensors that other tensors have too."""
-        inside = Counter(variable for scope in scopes for variable in scope)
-        return frozenset([v for v, count in inside.items() if self._uses[v] > count])
+        union, uses = frozenset().union(*scopes), self._uses
+        inner = [v for v in union if uses[v] <= len(scopes)]
+        return union.difference([v for v in inner if uses[v] <= sum([v in s for s in scopes])])
 
     def _count(self, scope: frozenset[int]) -> int:
-        return math.prod([self._sizes[variable] for variable in scope])
+        return math.prod(map(self._sizes.__getitem__, scope))
 
     def _pair(self, left: int, right: int) -> int:
         a, b, uses = self._scopes[left], self._scopes[right], self._uses

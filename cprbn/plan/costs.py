@@ -3,16 +3,22 @@
 import math
 from typing import NamedTuple
 
-from cprbn.plan.contraction import contract
+from cprbn.limits import Limits
+from cprbn.plan.contraction import Contraction, contract
 from cprbn.plan.decomposition import Decomposition
-from cprbn.plan.factors import Table
+from cprbn.plan.factors import Combination, Table
 from cprbn.plan.parts import Shape
 
 NUMPY_IMPORT_SECONDS = 0.08
 SWEEP_SECONDS = 3e-6  # for a move, planned and compiled
 SDD_BYTES = 600  # for a table entry or a move
 FACTOR_SECONDS = 5e-5  # of the native engine, however small the factor
-_SMALL_FOR_NATIVE = 1e6  # entries
+_ENTRY_SECONDS = 2e-8
+# A contraction is worked out only for more products than this, plus this for each factor,
+_SMALL_FOR_NATIVE = 2e6
+_SMALL_PER_FACTOR = 200
+_BEYOND_NATIVE = 1e14  # and for tables of fewer than this
+_GRAIN = 32e6  # memory is counted this coarsely, so that runs can be repeated
 
 
 class Cost(NamedTuple):
@@ -30,6 +36,7 @@ def sdd_cost(plan: Decomposition, parts: int) -> Cost:
     tables = (factor for factor in plan.factors if isinstance(factor, Table))
     squares = sum([k * k for k in values]) + sum([len(t.block.causes) ** 2 for t in tables])
     compiling = 3e-6 * plan.entries + 4e-5 * len(plan.factors) + 5e-7 * squares
+    compiling += 2e-4 * sum([isinstance(factor, Combination) for factor in plan.factors])
     counting = 6e-7 * plan.entries + 3e-6 * len(plan.factors)
     return Cost(compiling + parts * counting, SDD_BYTES * plan.entries)
 
@@ -37,12 +44,27 @@ def sdd_cost(plan: Decomposition, parts: int) -> Cost:
 def native_cost(plan: Decomposition, shape: Shape, parts: int) -> Cost:
     if not plan.elimination.is_complete:
         return IMPOSSIBLE
-    entries, kept = plan.entries, plan.entries
-    if entries > _SMALL_FOR_NATIVE:
+    entries, factors = plan.entries, len(plan.factors)
+    small = _SMALL_FOR_NATIVE + _SMALL_PER_FACTOR * factors
+    if plan.elimination.products > small and entries < _BEYOND_NATIVE:
         found = contract(plan, (variable for variable, _ in shape.asked))
-        entries = sum([found.entries(step.result) for step in found.steps])
-        kept = found.peak_entries()
-    return Cost(FACTOR_SECONDS * len(plan.factors) + 2e-8 * entries * parts, 8 * kept)
+        return contraction_cost(found, factors, parts)
+    return Cost(FACTOR_SECONDS * factors + _ENTRY_SECONDS * entries * parts, 8 * entries)
+
+
+def contraction_cost(plan: Contraction, factors: int, parts: int) -> Cost:
+    entries = sum(map(plan.work, plan.steps))
+    return Cost(
+        FACTOR_SECONDS * factors + _ENTRY_SECONDS * entries * parts, 8 * plan.peak_entries()
+    )
+
+
+def free_memory(limits: Limits) -> float:
+    """The limit, less what is in use."""
+    import psutil
+
+    used = _GRAIN * math.ceil(psutil.Process().memory_info().rss / _GRAIN)
+    return max(_GRAIN, limits.memory() - used)
 
 
 def bucket_cost(plan: Decomposition, parts: int) -> Cost:

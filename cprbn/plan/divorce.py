@@ -83,8 +83,9 @@ class _Chains:
         carry = self._carries[gate] if gate in self._carries else self._variable(NONE)
         self.order.append(carry)
         numbers: tuple[Numbers, Numbers, Numbers] = (range(form.domain.bit_length()),) * 3
+        ceiling = form.domain.bit_length()
         if form.sums:
-            weights, totals = form.sums
+            weights, totals, ceiling = form.sums
             before = self._totals.get(gate, (0,))
             if self._left[gate]:
                 totals = self._totals[gate] = form.sums.extended(before, table.block)
@@ -98,5 +99,5 @@ class _Chains:
             ]
         picked = self._variable(picks)
         self.order.append(picked)
-        fold = Combination(child, carry, picked, "sum" if form.sums else "max", numbers)
+        fold = Combination(child, carry, picked, "sum" if form.sums else "max", numbers, ceiling)
         return [table._replace(child=picked), fold]

@@ -22,6 +22,7 @@ class Elimination(NamedTuple):
     buckets: list[Bucket]  # each after its children; none if it was given up
     entries: float  # in the tables of all steps
     width: int  # the most variables in one step, less one
+    products: float = HOPELESS  # as `entries`, but once for each product of two tables in a step
 
     @property
     def is_complete(self) -> bool:
@@ -46,9 +47,11 @@ def eliminate(
             bucket.separator.update(scope)
             if number in sparse and bucket.variable in sparse[number]:
                 saving[bucket.variable] = min(sizes[variable] for variable in sparse[number])
-    entries, width = 0.0, 0
-    for k, (variable, _, _, separator) in enumerate(buckets):
-        entries += math.prod(map(sizes.__getitem__, separator)) / saving.get(variable, 1)
+    entries, products, width = 0.0, 0.0, 0
+    for k, (variable, factors, children, separator) in enumerate(buckets):
+        table = math.prod(map(sizes.__getitem__, separator)) / saving.get(variable, 1)
+        entries += table
+        products += table * (len(factors) + len(children) - 1 or 1)
         separator.discard(variable)
         width = max(width, len(separator))
         if entries >= enough:
@@ -57,7 +60,7 @@ def eliminate(
             parent = buckets[min(map(position.__getitem__, separator))]
             parent.children.append(k)
             parent.separator.update(separator)
-    return Elimination(buckets, entries, width)
+    return Elimination(buckets, entries, width, products)
 
 
 def heavy_first(buckets: list[Bucket]) -> list[list[int]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cprbn.ground.theory import FOLDS, Fold
 from cprbn.plan.forms import Block, values_in
 
-Numbers = Sequence[int]  # what each value of a variable stands for
+Numbers = Sequence[int]  # what each value of a variable stands for, ascending from 0
 
 
 class Table(NamedTuple):
@@ -31,6 +31,7 @@ class Combination(NamedTuple):
     picked: int
     fold: Fold
     numbers: tuple[Numbers, Numbers, Numbers]  # in the order of `variables`
+    ceiling: int  # which no result exceeds
 
     def variables(self) -> list[int]:
         return [self.carry, self.picked, self.child]
@@ -42,7 +43,8 @@ class Combination(NamedTuple):
         value_of = {after[value]: value for value in values_in(domains[self.child])}
         for carried in values_in(domains[self.carry]):
             for picked in picks:
-                if (child := value_of.get(fold(before[carried], weights[picked]))) is not None:
+                result = min(fold(before[carried], weights[picked]), self.ceiling)
+                if (child := value_of.get(result)) is not None:
                     yield carried, picked, child
 
 

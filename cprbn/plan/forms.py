@@ -4,13 +4,17 @@ A set of a variable's values is a bit mask. Value 0 is "none": what it takes if 
 another. Structure is kept apart from numbers, so that nodes of equal form are planned alike.
 """
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from math import prod
 from typing import NamedTuple
 
 NONE = 1  # the mask of value 0
 BOOLEAN = 0b11
+_FEW = 16  # conditions, which are compared with each other at once
 
 Test = tuple[int, int]  # a variable, and the values of it that pass
 Condition = tuple[Test, ...]
@@ -33,12 +37,21 @@ class Sums(NamedTuple):
     """What the values of a node that adds up its causes stand for."""
 
     weights: tuple[int, ...]  # those that its causes pick
-    totals: tuple[int, ...]  # its own, in ascending order
+    totals: Sequence[int]  # its own, in ascending order
+    ceiling: int  # stands for every total from there up
 
-    def extended(self, totals: Iterable[int], block: Block) -> tuple[int, ...]:
+    def picks(self, block: Block) -> list[int]:
+        """What a block can add, in ascending order."""
+        return sorted({0, *[self.weights[value] for c in block.causes for value in c.values]})
+
+    def extended(self, totals: Sequence[int], block: Block) -> Sequence[int]:
         """The totals that there can be after one more block."""
-        picks = {0} | {self.weights[value] for cause in block.causes for value in cause.values}
-        return tuple(sorted({total + pick for total in totals for pick in picks}))
+        picks = self.picks(block)
+        if totals[-1] == len(totals) - 1 and all(b - a <= len(totals) for a, b in pairwise(picks)):
+            return range(min(totals[-1] + picks[-1], self.ceiling) + 1)
+        found = sorted([total + pick for pick in picks for total in totals])
+        below = bisect_left(found, self.ceiling)
+        return tuple(dict.fromkeys(found[:below] + [self.ceiling] * (below < len(found))))
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -74,6 +87,36 @@ def are_exclusive(conditions: Sequence[Condition]) -> bool:
     """Whether no two of the conditions can hold together."""
     if len(conditions) < 2:
         return True
+    if len(conditions) <= _FEW:
+        return _are_exclusive(conditions)
+    # A variable that all conditions test, by masks that are equal or apart, sorts them into groups.
+    masks: dict[int, list[int]] = {}
+    testers: Counter[int] = Counter()
+    for (variable, mask), count in Counter(chain.from_iterable(conditions)).items():
+        masks.setdefault(variable, []).append(mask)
+        testers[variable] += count
+    sorting = {v for v, own in masks.items() if testers[v] == len(conditions) and _are_apart(own)}
+    if len(sorting) == len(masks):
+        return len({tuple(sorted(condition)) for condition in conditions}) == len(conditions)
+    if not sorting:
+        return _are_exclusive(conditions)
+    groups: dict[frozenset[Test], list[Condition]] = {}
+    for condition in conditions:
+        key = frozenset([test for test in condition if test[0] in sorting])
+        groups.setdefault(key, []).append(tuple([test for test in condition if test not in key]))
+    return all(map(are_exclusive, groups.values()))
+
+
+def _are_apart(masks: Iterable[int]) -> bool:
+    seen = 0
+    for mask in masks:
+        if seen & mask:
+            return False
+        seen |= mask
+    return True
+
+
+def _are_exclusive(conditions: Sequence[Condition]) -> bool:
     by_test: dict[int, dict[int, int]] = {}  # for each variable and mask, a bit per condition
     for number, condition in enumerate(conditions):
         for variable, mask in condition:
@@ -99,11 +142,9 @@ def combinations(variables: Iterable[int], domains: Sequence[int]) -> int:
 
 def are_exhaustive(conditions: Sequence[Condition], domains: Sequence[int]) -> bool:
     """Whether one of some exclusive conditions always holds."""
-    total = combinations({v for condition in conditions for v, _ in condition}, domains)
-    covered = sum(
-        total
-        // combinations([variable for variable, _ in condition], domains)
-        * prod([mask.bit_count() for _, mask in condition])
-        for condition in conditions
-    )
+    tests = set(chain.from_iterable(conditions))
+    sizes = {test: domains[test[0]].bit_count() for test in tests}.__getitem__
+    passing = {test: test[1].bit_count() for test in tests}.__getitem__
+    total = combinations({variable for variable, _ in tests}, domains)
+    covered = sum([total // prod(map(sizes, c)) * prod(map(passing, c)) for c in conditions])
     return covered == total

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from cprbn.crew import crew
 from cprbn.limits import Limits
 from cprbn.plan.costs import (
     FACTOR_SECONDS,
     IMPOSSIBLE,
     NUMPY_IMPORT_SECONDS,
     Cost,
+    free_memory,
     native_cost,
     sdd_cost,
 )
@@ -18,6 +20,7 @@ from cprbn.plan.divorce import divorce
 from cprbn.plan.forms import Node, Test
 from cprbn.plan.parts import Cutter, Part, Shape
 from cprbn.plan.rank_one import rank_one
+from cprbn.plan.slices import Slices, find_slices
 
 ENGINES = ("auto", "sdd", "native", "lifted", "problog")
 SPLITS = ("auto", "divorce", "rank-one")
@@ -29,6 +32,8 @@ _SEPARATE_PER_VARIABLE = 2_000  # planning a variable takes as long as this many
 _WORTH_RANK_ONE = 0.1  # seconds
 _WORTH_A_SEARCH = 1.0
 _SMALL_MEMORY = 50e6  # fits whatever the limit, which takes a while to look up
+_PATIENCE = 600.0  # seconds that slices may take, if there is no time limit
+_HASTE = 20.0  # the same, where an approximation would do
 
 
 class Method(NamedTuple):
@@ -47,6 +52,15 @@ class Job(NamedTuple):
     sdd: Cost
     native: Cost  # of the first that it tries
     engine: str
+    slices: Slices | None = None  # of the divorced plan. `native` is then their cost
+
+    @property
+    def way(self) -> str:
+        if self.engine == "sdd":
+            return "sdd, tree decomposition"
+        if self.slices:
+            return f"native, divorce, in {self.slices.number:,} slices"
+        return "native, rank-one" if self.signed else "native, divorce"
 
     @property
     def cost(self) -> Cost:
@@ -83,6 +97,28 @@ def refined(job: Job, method: Method, limits: Limits) -> Job:
         return job
     better = job.divorced.refined()
     return job if better is job.divorced else _job(job.shape, job.parts, better, method, limits)
+
+
+def patience(limits: Limits, approximate: bool = False) -> float:
+    """The seconds that a job's slices may be predicted to take."""
+    if approximate:  # which needs time too, should the prediction be wrong
+        return limits.seconds / 2 if limits.seconds else _HASTE
+    return limits.seconds or _PATIENCE
+
+
+def sliced(job: Job, limits: Limits, seconds: float) -> Job:
+    """In slices, if it is too wide for memory and those take no more than some seconds."""
+    if job.engine != "native" or job.slices or job.native.memory <= _SMALL_MEMORY:
+        return job
+    memory = free_memory(limits)
+    if job.native.memory <= memory or job.native.seconds > seconds * crew().workers:
+        return job
+    if job.signed and fits(job.native, limits):
+        return job
+    found = find_slices(job.divorced, job.shape, len(job.parts), memory)
+    if found is None or found.cost.seconds > seconds:
+        return job
+    return job._replace(signed=None, native=found.cost, slices=found if found.number > 1 else None)
 
 
 def _is_free(method: Method) -> bool:
@@ -142,7 +178,7 @@ def _cut(cutter: Cutter, component: list[int], plans: _Divorced) -> list[Part]:
     separate, cost = [], 0.0
     for part in chain(parts, pending):
         separate.append(part)
-        cost += plans[part.shape].entries + _SEPARATE_PER_VARIABLE * len(part.shape.slots)
-        if cost >= to_beat:
+        cost += _SEPARATE_PER_VARIABLE * len(part.shape.slots)
+        if cost >= to_beat or (cost := cost + plans[part.shape].entries) >= to_beat:
             return [whole]
     return separate

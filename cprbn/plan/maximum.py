@@ -19,6 +19,7 @@ from cprbn.plan.orders import elimination_order
 from cprbn.plan.parts import Cutter, Part, Shape, is_fixed
 from cprbn.plan.planner import observations, observed_network
 from cprbn.plan.systems import find_loops
+from cprbn.plan.totals import merge_high_totals
 
 _WIDEST = 200  # variables in one table, which is then hopeless
 
@@ -33,7 +34,8 @@ def plan_maximum(theory: Theory, asked: Sequence[int], evidence: Sequence[int]) 
     progress.report("planning")
     if (observed := observations(evidence)) is None:
         return None
-    theory = absorb(theory, [*asked, *observed])
+    roots = [*asked, *observed]
+    theory = absorb(merge_high_totals(theory, roots), roots)
     (nodes, tests), domains = observed_network(theory, find_loops(theory), asked, observed)
     if domains is None:
         return None

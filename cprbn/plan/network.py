@@ -6,10 +6,12 @@ are, become the values of one variable. Any other event with several heads is a 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
+from itertools import chain
 from typing import NamedTuple
 
 from cprbn.graphs import Partition, components, postorder
-from cprbn.ground.theory import Aggregate, Event, Theory, causes, definition, inputs_of
+from cprbn.ground.theory import Aggregate, Event, Literals, Theory, causes, definition, inputs_of
 from cprbn.plan.forms import (
     NONE,
     Block,
@@ -24,6 +26,7 @@ from cprbn.plan.forms import (
     combinations,
     mask_of,
 )
+from cprbn.plan.totals import ceiling
 from cprbn.program.terms import predicate
 
 # Causes share a table if it has no more entries than this, or this many for each cause.
@@ -79,12 +82,29 @@ def _levels(atoms: list[int], inputs: list[list[int]], events: Iterable[Event]) 
     return levels
 
 
+class _Passing(dict[int, Test]):
+    """For each literal, the values of a variable under which it holds."""
+
+    def __init__(self, tests: dict[int, Test], domains: list[int]) -> None:
+        self._tests, self._domains = tests, domains
+        self.trivial: set[int] = set()  # literals that hold always or never
+
+    def __missing__(self, literal: int) -> Test:
+        variable, mask = self._tests[abs(literal)]
+        domain = self._domains[variable]
+        found = self[literal] = variable, domain & (mask if literal > 0 else ~mask)
+        if found[1] in (0, domain):
+            self.trivial.add(literal)
+        return found
+
+
 class _Maker:
     def __init__(self, theory: Theory, caused_by: list[list[Event]], wanted: set[int]) -> None:
         self.nodes: list[Node] = []
         self.tests: dict[int, Test] = {}
         self._names, self._caused_by, self._wanted = theory.names, caused_by, wanted
         self._domains: list[int] = []
+        self._passing = _Passing(self.tests, self._domains)
         self._choices: dict[int, dict[int, Test]] = {}  # by event, for each of its heads
         self._forms: dict[object, Form] = {}
         self._aggregates = {aggregate.atom: aggregate for aggregate in theory.aggregates}
@@ -98,7 +118,8 @@ class _Maker:
             if unit[0] in self.tests:
                 continue
             events = [event for atom in unit for event in self._caused_by[atom]]
-            parents = frozenset([self.tests[abs(b)][0] for event in events for b in event.body])
+            read = set().union(*[event.body for event in events])
+            parents = frozenset([self._passing[literal][0] for literal in read])
             name = self._names[unit[0]]
             key = (predicate(name), parents) if name and parents else unit
             siblings.setdefault(key, []).append(unit)
@@ -144,7 +165,8 @@ class _Maker:
         if start and not listed:
             items.append(definition(start, ()))
         rows = [self._row(item, value_of or {item.heads[0]: item.heads[0]}) for item in items]
-        variable = self._node([row for row in rows if row], listed)
+        adding = Sums(listed, (0,), ceiling(aggregate)) if listed else None
+        variable = self._node([row for row in rows if row], adding)
         sums = self.nodes[variable].form.sums
         position = {start + total: k for k, total in enumerate(sums.totals)} if sums else None
         self.tests[aggregate.atom] = (variable, 0)
@@ -163,36 +185,36 @@ class _Maker:
 
     def _row(self, event: Event, value_of: dict[int, int]) -> Row | None:
         """None if the body cannot hold. Heads without a value count as nothing happening."""
-        masks: dict[int, int] = {}
-        for literal in event.body:
-            variable, mask = self.tests[abs(literal)]
-            passing = masks.get(variable, self._domains[variable])
-            masks[variable] = passing = passing & (mask if literal > 0 else ~mask)
-            if not passing:
-                return None
-        condition = tuple([(v, mask) for v, mask in masks.items() if mask != self._domains[v]])
+        if (condition := self._condition(event.body)) is None:
+            return None
         chances = {0: event.rest} if event.rest else {}
         for head, chance in zip(event.heads, event.chances):
             value = value_of.get(head, 0)
             chances[value] = chances[value] + chance if value in chances else chance
         return condition, tuple(chances), tuple(chances.values())
 
-    def _node(self, rows: list[Row], weights: tuple[int, ...] | None = None) -> int:
+    def _condition(self, body: Literals) -> Condition | None:
+        condition = tuple(map(self._passing.__getitem__, body))
+        if len(dict(condition)) == len(body) and self._passing.trivial.isdisjoint(body):
+            return condition
+        masks: dict[int, int] = {}
+        for variable, mask in condition:
+            masks[variable] = masks.get(variable, -1) & mask
+        if not all(masks.values()):
+            return None
+        return tuple([(v, mask) for v, mask in masks.items() if mask != self._domains[v]])
+
+    def _node(self, rows: list[Row], sums: Sums | None = None) -> int:
         """A variable for the highest value that the rows pick, or for the sum of their weights."""
         slots: dict[int, int] = {}
-        pattern = tuple(
-            [
-                (tuple([(slots.setdefault(v, len(slots)), mask) for v, mask in condition]), values)
-                for condition, values, _ in rows
-            ]
-        )
+        tests = dict.fromkeys(chain.from_iterable([condition for condition, _, _ in rows]))
+        local = {test: (slots.setdefault(test[0], len(slots)), test[1]) for test in tests}
+        pattern = tuple([(tuple(map(local.__getitem__, row[0])), row[1]) for row in rows])
         domains = tuple([self._domains[variable] for variable in slots])
-        form = self._forms.get((pattern, domains, weights))
+        form = self._forms.get((pattern, domains, sums))
         if form is None:
             form = _form(pattern, domains)
-            form = self._forms[pattern, domains, weights] = (
-                _summing(form, weights) if weights else form
-            )
+            form = self._forms[pattern, domains, sums] = _summing(form, sums) if sums else form
         wide = {
             cause.first
             for block in form.blocks
@@ -218,11 +240,9 @@ class _Maker:
         return result
 
 
-def _summing(form: Form, weights: tuple[int, ...]) -> Form:
-    totals: tuple[int, ...] = (0,)
-    for block in form.blocks:
-        totals = Sums(weights, totals).extended(totals, block)
-    return replace(form, domain=(1 << len(totals)) - 1, sums=Sums(weights, totals))
+def _summing(form: Form, sums: Sums) -> Form:
+    totals = reduce(sums.extended, form.blocks, sums.totals)
+    return replace(form, domain=(1 << len(totals)) - 1, sums=sums._replace(totals=totals))
 
 
 def _fits(count: int, parents: Iterable[int], domains: Sequence[int]) -> bool:

@@ -12,12 +12,13 @@ from cprbn.plan.absorb import absorb
 from cprbn.plan.causal import CausalOrder, causal_order
 from cprbn.plan.costs import IMPOSSIBLE, SDD_BYTES, SWEEP_SECONDS, Cost
 from cprbn.plan.forms import Test
-from cprbn.plan.jobs import Job, Method, fits, make_jobs, refined
+from cprbn.plan.jobs import Job, Method, fits, make_jobs, patience, refined, sliced
 from cprbn.plan.loops import remove_loops
 from cprbn.plan.network import Network, build_network
 from cprbn.plan.parts import restrict
 from cprbn.plan.sweep import Sweep, sweep
 from cprbn.plan.systems import find_loops
+from cprbn.plan.totals import merge_high_totals
 
 # A plan below this many seconds, plus this many for each variable, is not worth improving.
 _CHEAP = 0.1
@@ -64,7 +65,8 @@ def make_plan(
     progress.report("planning")
     if (observed := observations(evidence)) is None:
         return None
-    theory = absorb(theory, [*asked, *observed])
+    roots = [*asked, *observed]
+    theory = absorb(merge_high_totals(theory, roots), roots)
     plan = Plan(asked, find_loops(theory), [], {})
     try:
         (nodes, tests), domains = observed_network(theory, plan.loops, asked, observed)
@@ -84,7 +86,10 @@ def make_plan(
         plan = plan._replace(order=order, sweep=sweep(order, asked, _budget(plan, order, limits)))
     if plan.sweep_cost.seconds * _SEARCH_GAIN > plan.jobs_cost.seconds or not plan.is_swept(limits):
         plan = plan._replace(jobs=[refined(job, method, limits) for job in plan.jobs])
-    return plan
+    if plan.is_swept(limits):
+        return plan
+    seconds = patience(limits, method.approximate)
+    return plan._replace(jobs=[sliced(job, limits, seconds) for job in plan.jobs])
 
 
 def observations(evidence: Sequence[int]) -> dict[int, bool] | None:
@@ -108,6 +113,7 @@ def _budget(plan: Plan, order: CausalOrder, limits: Limits) -> float:
     worlds = 2.0 ** min(100, sum([math.log2(len(chances)) for chances in order.choices()]))
     return min(
         rival / SWEEP_SECONDS,
+        max(1.0, limits.seconds or math.inf) / SWEEP_SECONDS,
         limits.memory() / SDD_BYTES,
         _MOVES_PER_WORLD * (worlds + len(order.steps)),
     )

@@ -7,7 +7,8 @@ and a MAX of other values, and a count is a sum. The terms are signed, and can c
 
 from cprbn.plan.decomposition import Decomposition, block_tables, gates_of, in_order, open_scopes
 from cprbn.plan.divorce import picks_of
-from cprbn.plan.factors import Basis, Factor, Numbers
+from cprbn.plan.factors import Basis, Combination, Factor
+from cprbn.plan.forms import NONE
 from cprbn.plan.orders import elimination_order
 from cprbn.plan.parts import Shape
 
@@ -22,14 +23,27 @@ def rank_one(shape: Shape) -> Decomposition | None:
     for gate in sorted(gates_of(shape)):
         form, _, domain = shape.slots[gate]
         assert form is not None
-        numbers: tuple[Numbers, Numbers] = form.sums or (range(form.domain.bit_length()),) * 2
-        if form.sums and form.sums.totals[-1] >= _MOST_TERMS:
+        if not form.sums:
+            domains.append(domain | domain >> 1)
+            values = range(form.domain.bit_length())
+            sides[gate] = Basis(len(domains) - 1, gate, False, "max", values)
+            factors.append(sides[gate]._replace(is_result=True))
+            continue
+        weights, totals, ceiling = form.sums
+        most = sum([form.sums.picks(block)[-1] for block in form.blocks])
+        if most >= _MOST_TERMS:
             return None
-        domains.append((2 << form.sums.totals[-1]) - 1 if form.sums else domain | domain >> 1)
-        sides[gate] = Basis(
-            len(domains) - 1, gate, False, "sum" if form.sums else "max", numbers[0]
-        )
-        factors.append(sides[gate]._replace(is_result=True, numbers=numbers[1]))
+        hub = len(domains)
+        domains.append((2 << most) - 1)
+        sides[gate] = Basis(hub, gate, False, "sum", weights)
+        if most <= ceiling:
+            factors.append(Basis(hub, gate, True, "sum", totals))
+        else:  # the transform gives the whole total, which one more factor cuts off
+            whole, nothing = hub + 1, hub + 2
+            domains += [domains[hub], NONE]
+            numbers = (range(most + 1), (0,), totals)
+            factors.append(Basis(hub, whole, True, "sum", numbers[0]))
+            factors.append(Combination(gate, whole, nothing, "sum", numbers, ceiling))
     if not sides:
         return None
     first_pick = len(domains)

@@ -14,6 +14,7 @@ from cprbn.ground.theory import FOLDS
 from cprbn.plan import support
 from cprbn.plan.causal import CausalOrder, Step, Term, Total, chances_of
 from cprbn.plan.support import Support
+from cprbn.plan.totals import ceiling
 
 DEAD = -1
 _MOST_STATES = 100_000
@@ -66,6 +67,8 @@ class _Stepper:
         self._spare: list[int] = []
         self._fresh = (1 << k for k in count())
         self._caused, self._closed = cache(support.caused), cache(support.closed)
+        totals = (step.aggregate for step in order.steps if isinstance(step, Total))
+        self._ceilings = {whole.atom: ceiling(whole) for whole in totals}
 
     def steps(self) -> Iterator[tuple[tuple[float, ...] | None, int, Move]]:
         events, loop_of, observed = self._order
@@ -132,9 +135,11 @@ class _Stepper:
         barred = sum({bits[-b] for b in step.body if b < 0})
         if isinstance(step, Term):
             field, fold = bits[step.aggregate.atom], FOLDS[step.aggregate.fold]
-            weight = step.weight * (field & -field)
+            weight, most = step.weight * (field & -field), field
+            if step.aggregate.fold == "sum":
+                most = self._ceilings[step.aggregate.atom] * (field & -field)
             return lambda true, known: [
-                settle(true & ~field | fold(true & field, weight), known)
+                settle(true & ~field | min(fold(true & field, weight), most), known)
                 if true & needed == needed and not true & barred
                 else settle(true, known)
             ]

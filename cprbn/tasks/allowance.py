@@ -9,11 +9,11 @@ from typing import NamedTuple
 from cprbn import progress
 from cprbn.engines.approximate.budget import Budget
 from cprbn.limits import GIGABYTE, Limits
+from cprbn.plan.costs import free_memory
 
 _SECONDS = 25.0  # for drawing, if there is no time limit
 _DRAWING_SHARE = 0.5
 _LAST_SHARE = 0.8  # of the time limit. The rest is for reading the model and for the output
-_GRAIN = 32e6  # memory is counted this coarsely, so that runs can be repeated
 
 
 class _Late(Exception):
@@ -38,11 +38,7 @@ class Allowance(NamedTuple):
 
     def room(self) -> Limits:
         """The limits, less the memory that is in use."""
-        import psutil
-
-        used = _GRAIN * math.ceil(psutil.Process().memory_info().rss / _GRAIN)
-        free = max(_GRAIN, self.limits.memory() - used)
-        return self.limits._replace(gigabytes=free / GIGABYTE)
+        return self.limits._replace(gigabytes=free_memory(self.limits) / GIGABYTE)
 
     def budget(self) -> Budget:
         memory = self.room().memory()

@@ -13,16 +13,18 @@ from cprbn.engines.sdd.formulas import solve_by_formulas
 from cprbn.engines.sdd.swept import solve_swept
 from cprbn.ground.theory import Theory
 from cprbn.limits import Limits
-from cprbn.plan.costs import SDD_BYTES
+from cprbn.plan.costs import SDD_BYTES, free_memory
 from cprbn.plan.forms import Test
-from cprbn.plan.jobs import Job, Method
+from cprbn.plan.jobs import Job, Method, fits
 from cprbn.plan.planner import Plan, make_plan
+from cprbn.plan.slices import find_slices
 
 # A decomposition's cost is a bound, which determinism can beat by far on an SDD. So before a costly
 # one is run or refused come trials, of this many elements for each of its seconds, or in all.
 _TRIAL_RATE = 50_000
 _TRIAL = 1_500_000
 _MANAGER_BYTES = 300e6  # PySDD's caches, and room for one operation to overshoot
+_A_DAY = 86_400
 
 
 class Solution(NamedTuple):
@@ -63,9 +65,22 @@ def run_plan(plan: Plan, limits: Limits) -> tuple[Result, str]:
         raise TooHard(plan.obstacle.message, plan.obstacle.place, ADVICE)
     for job in plan.jobs:
         if not is_feasible(job.cost, limits):
-            raise too_hard(job, limits)
+            raise _refusal(job, limits)
     engines = named(job.engine for job in plan.jobs)
     return collect(plan, lambda job: solve_job(job, limits)), engines
+
+
+def _refusal(job: Job, limits: Limits) -> TooHard:
+    """With the cost of slices, if it is only memory that is lacking."""
+    aside = ""
+    if job.engine == "native" and not fits(job.cost, limits) and job.cost.seconds < _A_DAY:
+        found = find_slices(job.divorced, job.shape, len(job.parts), free_memory(limits))
+        if found and found.number > 1:
+            aside = (
+                f" (or {found.cost.seconds:,.0f} s in {found.number:,} slices, "
+                "which a --time-limit above that allows)"
+            )
+    return too_hard(job, limits, aside)
 
 
 def named(engines: Iterable[str]) -> str:
@@ -106,15 +121,19 @@ def _by_trial(plan: Plan, limits: Limits) -> Result | None:
         return None
     with suppress(OverBudget):
         return solve_by_formulas(plan.order, plan.asked, budget)
+
+    def is_easy(job: Job) -> bool:
+        return is_feasible(job.cost, limits) and not job.slices
+
     if (
         plan.obstacle
-        or is_feasible(cost, limits)
+        or (is_feasible(cost, limits) and all(map(is_easy, plan.jobs)))
         or not all(j.divorced.elimination.is_complete for j in plan.jobs)
     ):
         return None
 
     def within_budget(job: Job) -> list[Result]:
-        if is_feasible(job.cost, limits):
+        if is_easy(job):
             return solve_job(job, limits)
         return solve_job(job._replace(engine="sdd"), limits, budget)
 

@@ -1,14 +1,18 @@
 """Two passes over a contraction: up for P(evidence), and back down for every marginal."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
 
 from cprbn import progress
+from cprbn.crew import crew
 from cprbn.engines.native.leaves import leaves
+from cprbn.engines.native.slices import added, cut
 from cprbn.engines.native.tensors import Array, Dense, Logarithmic, Plain, Sparse, Underflow
 from cprbn.engines.result import Result, too_hard
 from cprbn.limits import Limits
@@ -16,7 +20,8 @@ from cprbn.plan.contraction import UNIT, Contraction, contract
 from cprbn.plan.costs import native_cost
 from cprbn.plan.decomposition import Decomposition
 from cprbn.plan.forms import Test, values_in
-from cprbn.plan.jobs import Job, fits
+from cprbn.plan.jobs import Job, fits, patience, sliced
+from cprbn.plan.slices import Slices
 
 _TOLERANCE = 1e-9  # the relative error that signed terms may leave
 _BATCH_ENTRIES = 4_000_000
@@ -32,23 +37,29 @@ def solve_job(job: Job, limits: Limits) -> list[Result]:
         if job.signed:
             with suppress(Underflow):
                 results = _solve(job.signed, job.shape.asked, chances, signed=True)
-        if not results:
-            divorced = job.divorced
-            if job.signed and not fits(cost := native_cost(divorced, job.shape, 1), limits):
-                raise too_hard(job._replace(signed=None, native=cost), limits)
-            results = _solve(divorced, job.shape.asked, chances, signed=False)
-    return results
+            if results:
+                return results
+            cost = native_cost(job.divorced, job.shape, len(job.parts))
+            job = sliced(job._replace(signed=None, native=cost), limits, patience(limits))
+            if not fits(job.native, limits):
+                raise too_hard(job, limits)
+        return _solve(job.divorced, job.shape.asked, chances, signed=False, slices=job.slices)
 
 
 def _solve(
-    plan: Decomposition, asked: Sequence[Test], chances: Array, signed: bool
+    plan: Decomposition,
+    asked: Sequence[Test],
+    chances: Array,
+    signed: bool,
+    slices: Slices | None = None,
 ) -> list[Result]:
     """No results if the terms are signed, and cancel."""
     contraction = contract(plan, [variable for variable, _ in asked])
     results: list[Result] = []
     for some in batches(plan, chances):
         tensors = leaves(plan, some)
-        found = (_checked if signed else _positive)(plan, contraction, tensors, asked, len(some))
+        solve = partial(_in_slices, slices) if slices else _checked if signed else _positive
+        found = solve(plan, contraction, tensors, asked, len(some))
         if found is None:
             return []
         results += zip(found[0].tolist(), found[1].tolist())
@@ -73,6 +84,67 @@ def _positive(
         return run.log_total, run.marginals(plan, asked)
 
     return in_range(attempt, contraction.sizes)
+
+
+def _in_slices(
+    slices: Slices,
+    plan: Decomposition,
+    contraction: Contraction,
+    tensors: Tensors,
+    asked: Sequence[Test],
+    parts: int,
+) -> tuple[Array, Array]:
+    markers = [k for k, variable in contraction.markers.items() if variable in slices.variables]
+    tensors = tensors | dict.fromkeys(markers, Dense(np.ones(1), []))
+    bare = plan._replace(factors=[], elimination=plan.elimination._replace(buckets=[]))
+    each = contraction.without(slices.variables)
+    solve = partial(_slice, slices, bare, each, tensors, asked, parts)
+    outer, done = progress.listener.get(), 0
+
+    def report(*_: object) -> None:
+        """In place of each slice's own progress."""
+        if outer:
+            outer(f"summing {slices.number:,} slices", done / slices.number)
+
+    def answers() -> Iterator[tuple[Array, Array]]:
+        nonlocal done
+        for answer in (crew().map if slices.is_shared else map)(solve, range(slices.number)):
+            done += 1
+            report()
+            yield answer
+
+    report()
+    with progress.listening(report):
+        found = answers()
+        groups = [
+            added(islice(found, slices.number // slices.groups)) for _ in range(slices.groups)
+        ]
+    return groups[0][0], sum([marginals for _, marginals in groups])
+
+
+def _slice(
+    slices: Slices,
+    plan: Decomposition,
+    contraction: Contraction,
+    tensors: Tensors,
+    asked: Sequence[Test],
+    parts: int,
+    number: int,
+) -> tuple[Array, Array]:
+    """The digits of a slice's number are the positions of its variables' values, and its group.
+
+    A marginal that another group answers is 0.
+    """
+    domains, chosen = list(plan.domains), {}
+    for variable in slices.variables:
+        number, chosen[variable] = divmod(number, contraction.sizes[variable])
+        domains[variable] = 1 << values_in(domains[variable])[chosen[variable]]
+    own = contraction.reading(number, slices.groups)
+    answered = [v in own.read_from or not (number or v in contraction.read_from) for v, _ in asked]
+    tests = [(variable, mask * is_own) for (variable, mask), is_own in zip(asked, answered)]
+    tensors = {k: cut(tensor, chosen) for k, tensor in tensors.items()}
+    with np.errstate(invalid="ignore"):  # where the slice is impossible
+        return _positive(plan._replace(domains=domains), own, tensors, tests, parts)
 
 
 def in_range(attempt: Callable[[Plain], T], sizes: Sequence[int]) -> T:

@@ -1,15 +1,16 @@
 """A decomposition's factors as tensors. Tables of one layout are filled in one operation."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import product
+from functools import cache, partial
+from itertools import chain, product
 
 import numpy as np
 
 from cprbn.engines.native.tensors import Array, Dense, Sparse
 from cprbn.plan.decomposition import Decomposition
-from cprbn.plan.factors import Basis, Combination, Table
-from cprbn.plan.forms import Block, values_in
+from cprbn.plan.factors import Basis, Combination, Numbers, Table
+from cprbn.plan.forms import Block, Test, values_in
 
 _ZERO, _ONE = -2, -1  # where these stand, after a part's chances
 
@@ -66,29 +67,52 @@ def _layout(block: Block, values: Sequence[list[int]]) -> list[int]:
         own = [chance_of.get(value, _ZERO) for value in outcomes]
         return own + [_ONE if value == 1 else _ZERO for value in outcomes] if carried else own
 
-    rows: dict[tuple[int, ...], list[int]] = {}
+    rows, strides = 1, {}
+    for slot, options in reversed(list(zip(block.parents, values))):
+        strides[slot], rows = (rows, options), rows * len(options)
+
+    @cache
+    def offsets(test: Test) -> list[int]:
+        """What the values that pass add to the number of a row."""
+        stride, options = strides[test[0]]
+        passing = values_in(test[1] & (2 << options[-1]) - 1)
+        places = zip(passing, map(partial(bisect_left, options), passing))
+        return [k * stride for value, k in places if options[k] == value]
+
+    table = [row({0: _ONE})] * rows
     for condition, picks, first in block.causes:
-        masks = dict(condition)
-        passing = [
-            [value for value in options if masks.get(slot, -1) >> value & 1]
-            for slot, options in zip(block.parents, values)
-        ]
         entries = row({value: k for k, value in enumerate(picks, first)})
-        rows.update(dict.fromkeys(product(*passing), entries))
-    idle = row({0: _ONE})
-    return [entry for key in product(*values[:count]) for entry in rows.get(key, idle)]
+        free = strides.keys() - dict(condition) if len(condition) < count else ()
+        for terms in product(*map(offsets, condition), *[offsets((slot, -1)) for slot in free]):
+            table[sum(terms)] = entries
+    return list(chain.from_iterable(table))
 
 
 def _combination(factor: Combination, domains: Sequence[int], scope: list[int]) -> Dense | Sparse:
-    rows = np.array(list(factor.rows(domains)), np.intp).reshape(-1, 3)
+    """As `factor.rows`, but with each value's position in its domain."""
+    variables = factor.variables()
+    # Floats are scaled to integers, which can be of any length.
+    kind = np.int64 if max(numbers[-1] for numbers in factor.numbers) < 1 << 61 else object
+    before, weights, after = (
+        _numbers(numbers, domains[variable], kind)
+        for numbers, variable in zip(factor.numbers, variables)
+    )
+    results = (np.add if factor.fold == "sum" else np.maximum).outer(weights, before)
+    results = np.minimum(results, min(factor.ceiling, factor.numbers[2][-1] + 1))
+    child = np.searchsorted(after, results)
+    possible = np.append(after, -1)[child] == results
+    picked, carried = np.nonzero(possible)
     if not scope:
-        return Dense(np.array([float(len(rows))]), [])
-    return Sparse(
-        {
-            variable: np.searchsorted(values_in(domains[variable]), column)
-            for variable, column in zip(factor.variables(), rows.T)
-            if variable in scope
-        }
+        return Dense(np.array([float(len(picked))]), [])
+    columns = zip(variables, (carried, picked, child[possible]))
+    return Sparse({v: column.astype(np.int32) for v, column in columns if v in scope})
+
+
+def _numbers(numbers: Numbers, domain: int, kind: type) -> Array:
+    """What the values in a domain stand for."""
+    every = np.arange(len(numbers)) if isinstance(numbers, range) else np.array(numbers, kind)
+    return every[values_in(domain) if domain & (domain + 1) else slice(domain.bit_length())].astype(
+        kind
     )
 
 

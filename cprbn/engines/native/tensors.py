@@ -13,6 +13,8 @@ import numpy as np
 
 Array = Any
 _SAFE = 1e-290
+_MANY = 500  # terms, from which it pays to add logarithms by vectorised steps
+_LOWEST = -1e300  # stands for the logarithm of 0 where that is subtracted
 
 
 class Underflow(Exception):
@@ -125,12 +127,16 @@ class Plain:
 
         targets = flat(written)
         by_target = np.argsort(targets, kind="stable")
-        distinct, starts = np.unique(targets[by_target], return_index=True)
-        terms = self._matrices(dense, read, others)[:, flat(read)[by_target]]
+        targets = targets[by_target]
+        is_first = np.ones(count, bool)
+        np.not_equal(targets[1:], targets[:-1], out=is_first[1:])
+        starts = is_first.nonzero()[0]
+        terms = self._matrices(dense, read, others).take(flat(read)[by_target], axis=1)
         lengths = [self._sizes[v] for v in written + others]
         array = self._zeros([len(terms), math.prod(lengths[: len(written)]), terms.shape[2]], terms)
         if count:
-            array[:, distinct] = self._segment_sums(terms, starts)
+            is_copy = len(starts) == count
+            array[:, targets[starts]] = terms if is_copy else self._segment_sums(terms, starts)
         array = array.reshape([-1, *lengths])
         return dense._replace(array=array, axes=written + others, high=dense.high * max(1, count))
 
@@ -155,6 +161,8 @@ class Logarithmic(Plain):
         return super().multiply(a, b, kept)._replace(high=1.0)
 
     def _product(self, left: Array, right: Array) -> Array:
+        if left.shape[-1] == 1:
+            return left + right
         if left.size * right.shape[-1] < 1_000_000:
             return self._sum(left[..., None] + right[..., None, :, :], (-2,))
         total = left[..., 0, None] + right[..., None, 0, :]
@@ -163,7 +171,11 @@ class Logarithmic(Plain):
         return total
 
     def _sum(self, array: Array, axes: tuple[int, ...]) -> Array:
-        return np.logaddexp.reduce(array, axis=axes)
+        if array.size < _MANY:
+            return np.logaddexp.reduce(array, axis=axes)
+        top = np.maximum(array.max(axis=axes, keepdims=True), _LOWEST)
+        with np.errstate(divide="ignore"):
+            return np.log(np.exp(array - top).sum(axis=axes)) + top.squeeze(axes)
 
     def _segment_sums(self, array: Array, starts: Array) -> Array:
         return np.logaddexp.reduceat(array, starts, axis=1)

@@ -18,6 +18,7 @@ T = TypeVar("T")
 Circuit = Callable[[Sequence[float]], Result]  # from a part's chances
 
 _GARBAGE = 1_000_000  # dead elements that are worth collecting
+_HEAD_START = 0.15  # of a trial's budget, that it may spend however little is done
 
 
 class OverBudget(Exception):
@@ -70,12 +71,15 @@ class Watch:
     def __init__(self, manager: Any, budget: float, steps: int | None) -> None:
         self._manager, self._budget, self._steps = manager, budget, steps
         self._collected = self._done = 0
+        self.share = 1.0  # of the work that is done. A trial that lags far behind its budget stops
 
     def step(self) -> None:
         self._done += 1
+        if self._steps:
+            self.share = self._done / self._steps
         manager = self._manager
         size = manager.size()
-        if size + self._collected > self._budget:
+        if size + self._collected > self._budget * min(1.0, _HEAD_START + 2 * self.share):
             raise OverBudget
         if size > _GARBAGE / 10 or not self._done % 256:
             progress.report("compiling", self._steps and self._done / self._steps)

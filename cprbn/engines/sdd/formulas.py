@@ -80,7 +80,11 @@ def solve_by_formulas(order: CausalOrder, asked: Sequence[int], budget: float) -
     for step in order.steps:
         for head in step.heads:
             inputs.setdefault(head, []).extend(map(abs, step.body))
-    for members in components([*asked, *order.observed], lambda atom: inputs.get(atom, ())):
+    groups = list(components([*asked, *order.observed], lambda atom: inputs.get(atom, ())))
+    begun, atoms = 0, sum(map(len, groups))
+    for members in groups:
+        begun += len(members)
+        watch.share = begun / atoms
         if members[0] in totals:
             add_up(totals[members[0]])
         formulas.update(dict.fromkeys(members, false))
