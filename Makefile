@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench plots bytecode
+.PHONY: run test lint bench aspmc plots bytecode
 
 run: bytecode
 	$(BIN)/cprbn run programs/shopping.cpl
@@ -17,6 +17,11 @@ lint: .venv/dev
 
 bench: .venv/dev bytecode
 	@$(BIN)/python -m tests.bench $(ROWS)
+
+# A peer for the benchmark, in an environment of its own.
+aspmc: .venv/installed
+	$(PYTHON) -m venv .venv/aspmc
+	.venv/aspmc/bin/pip install -q aspmc
 
 plots: .venv/dev
 	$(BIN)/python -m tests.plots

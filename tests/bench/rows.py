@@ -6,6 +6,7 @@ A peer may be another command of ours. For a model with data files, use `from_fi
 from typing import NamedTuple
 
 from tests.bench.solvers import (
+    ASPMC,
     AUTO,
     NATIVE,
     PYAGRUM,
@@ -106,6 +107,14 @@ _EXACT = [
         ],
     ),
     Table(
+        "aspmc",
+        "Beside aspmc, which ignores evidence",
+        [
+            Row(unobserved(workload(*model)), faster(2), AUTO, (ASPMC,))
+            for model in (("hmm", 50), ("grid", 12), ("smokers", 12), ("heads", 20))
+        ],
+    ),
+    Table(
         "guides",
         "Wide models and public networks",
         [
@@ -115,7 +124,9 @@ _EXACT = [
         ],
     ),
 ]
-_THEORIES = {row.theory.name: row.theory for table in _EXACT for row in table.rows}
+_THEORIES = {
+    row.theory.name: row.theory for table in _EXACT for row in table.rows if table.key != "aspmc"
+}
 
 TABLES = [
     *_EXACT,

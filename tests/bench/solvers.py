@@ -1,6 +1,7 @@
 """The programs that the benchmark times: our commands, and their peers."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -9,9 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.bench.theories import HERE, Input, Theory, Unavailable
+from tests.bench.theories import HERE, PROJECT, Input, Theory, Unavailable
 
 CPRBN, PROBLOG = (str(Path(sysconfig.get_path("scripts"), name)) for name in ("cprbn", "problog"))
+ASPMC_COMMAND = PROJECT / ".venv" / "aspmc" / "bin" / "aspmc"
 
 
 class Answer(NamedTuple):
@@ -67,6 +69,19 @@ def problog(compiler: str) -> Solver:
     return Solver(f"problog -k {compiler}", prepare, _read_problog)
 
 
+def _prepare_aspmc(given: Input, folder: Path) -> list[str]:
+    """It has an environment of its own, which keeps its many libraries out of ours."""
+    if not ASPMC_COMMAND.exists():
+        raise Unavailable("aspmc is not installed: `make aspmc` does that")
+    line = [str(ASPMC_COMMAND), "-m", "problog", "-c", _write(folder / "stock.pl", given.problog)]
+    return ["sh", "-c", f"exec {shlex.join(line)} 2>&1"]  # it logs its results
+
+
+def _read_aspmc(text: str) -> Answer:
+    found = re.findall(r"\[RESULT\] aspmc: (.*): +(\S+)", text)
+    return Answer(_by_atom({atom: float(chance) for atom, chance in found}), {})
+
+
 def _prepare_pyagrum(given: Input, folder: Path) -> list[str]:
     assert given.network, "networks.py has no builder for this theory"
     path = _write(folder / "network.json", json.dumps(given.network))
@@ -114,4 +129,5 @@ def canonical(atom: str) -> str:
 
 AUTO, SDD, NATIVE = cprbn(), cprbn("--engine sdd"), cprbn("--engine native")
 STOCK_PROBLOG = (problog("sdd"), problog("ddnnf"))
+ASPMC = Solver("aspmc", _prepare_aspmc, _read_aspmc)
 PYAGRUM = Solver("pyAgrum", _prepare_pyagrum, _read_json)
