@@ -74,7 +74,7 @@ def read_table(path: Path) -> Table:
     width = max(k for k, heading in enumerate(header, 1) if heading)
     rows, spans = [], []
     for cells, span in lines:
-        if not cells and width > 1:
+        if cells in ((), ("",)) and width > 1:
             continue
         if 0 < len(cells) < width or any(cells[width:]):
             cause = f"this row has {len(cells)} cell{'s' * (len(cells) > 1)}, but the header has"

@@ -70,8 +70,11 @@ def test_a_built_program():
     program = SimpleProgram()
     program += coin(Constant(1))
     program += coin(Term("two"))
-    program += AnnotatedDisjunction([heads(x, p=0.4), tails(x, p=0.6)], coin(x))
+    program += AnnotatedDisjunction([heads(x, p=Constant(0.4)), tails(x, p=0.6)], coin(x))
     program += Term("win") << (heads(x) & ~tails(Constant(1)))
-    assert cprbn.parse(program).query("win")["win"] == pytest.approx(0.4)
+    program += Term("luck", p=0.5)
+    assert dict(cprbn.parse(program).query("win", "luck")) == pytest.approx(
+        {"win": 0.4, "luck": 0.5}
+    )
     with pytest.raises(cprbn.InputError, match="text or a ProbLog program"):
         cprbn.parse(3)

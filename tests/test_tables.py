@@ -41,7 +41,7 @@ def saved(text, name="cases.csv"):
     "text",
     [
         'wet,"hose(a,b)"\ntrue,false\ntrue,\n,\n',
-        "\ufeffwet;hose(a,b)\r\nTRUE;No\r\n\r\nyes;\r\n;",
+        "\ufeffwet;hose(a,b)\r\nTRUE;No\r\n \r\nyes;\r\n;",
         "\nwet\those(a, b)\t\n1\t0\t\nY\t\t\n\t\t\n\n",
         'wet, "~hose(a,b)"\n"T", 1.0\n True , \n,\n',
     ],
@@ -98,6 +98,11 @@ def test_an_impossible_row_does_not_lose_the_others():
     assert second == {"error": "row 2: the evidence is impossible"}
     lines = CliRunner().invoke(main, [*line, "--format", "csv", "--jobs", "2"]).stdout.splitlines()
     assert lines[::2] == ["rain,log P(evidence),why unanswered", f",,{second['error']}"]
+
+
+def test_an_impossible_row_on_stock_problog():
+    found = cprbn.load("wet.cpl").query_cases([{"wet": 0, "rain": 1}, {}], engine="problog")
+    assert [case and case["rain"] for case in found] == pytest.approx([None, 0.2])
 
 
 def test_cases_on_an_executor():

@@ -43,6 +43,8 @@ def _canonical(term: Any) -> str:
             return f"'::'({_canonical(term.probability)},{_plain(term)})"
         case Term():
             return _plain(term)
+        case int() | float():
+            return str(term)
         case None:
             return "_"
     raise InputError(f"a ProbLog program is made of terms, but it has {term!r}")

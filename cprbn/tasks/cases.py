@@ -1,5 +1,6 @@
 """The marginals under each row of evidence. Equal rows are worked out once."""
 
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -19,6 +20,7 @@ from cprbn.tasks.switched import Switched, Values
 Outcome = Answer | Error  # the error is the row's own
 Solver = Callable[[Sequence[Values]], list[Outcome]]
 
+_IMPOSSIBLE = "the evidence is impossible"
 _NUMBERS_AT_ONCE = 4_000_000
 _ROWS_AFRESH = 50  # in one piece of work
 _NATIVE_FROM = 20  # rows
@@ -37,6 +39,8 @@ def answer_cases(
     question = question._replace(evidence=())
     distinct = list(dict.fromkeys(rows))
     solve, size = _solver(program, question, count, distinct, method, limits)
+    if crew().map is not map:
+        _check_sendable(solve)
     size = max(1, min(size, -(-len(distinct) // crew().workers)))
     pieces = [distinct[start : start + size] for start in range(0, len(distinct), size)]
     outcomes: list[Outcome] = []
@@ -44,6 +48,16 @@ def answer_cases(
         outcomes += some
         progress.report("answering the cases", len(outcomes) / len(distinct))
     return list(map(dict(zip(distinct, outcomes)).__getitem__, rows))
+
+
+def _check_sendable(solve: Solver) -> None:
+    try:
+        pickle.dumps(solve)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise InputError(
+            f"the model cannot be sent to an executor: {error}",
+            advice="Define each combination function at the top level of a module.",
+        ) from None
 
 
 def _solver(
@@ -104,7 +118,10 @@ def _outcomes(ask: Callable[[Values], Answer], rows: Sequence[Values]) -> Iterat
     for row in rows:
         try:
             yield ask(row)
-        except (ImpossibleEvidence, LimitError) as error:
+        except Error as error:
+            # Stock ProbLog's engine says it with a plain `InputError`.
+            if isinstance(error, InputError) and not error.message.startswith(_IMPOSSIBLE):
+                raise
             yield error.with_traceback(None)
 
 
@@ -114,6 +131,6 @@ def _each(ask: Callable[[Values], Answer], rows: Sequence[Values]) -> list[Outco
 
 
 def _together(found: Grounded, switched: Switched, rows: Sequence[Values]) -> list[Outcome]:
-    impossible = ImpossibleEvidence("the evidence is impossible")
+    impossible = ImpossibleEvidence(_IMPOSSIBLE)
     with progress.listening(None):
         return [answer or impossible for answer in found.answers(switched, rows)]
