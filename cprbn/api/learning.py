@@ -1,8 +1,4 @@
-"""Fit a model's unknown numbers to cases.
-
-`Model.learn(cases, **options)` is `learn(reading, cases, **options)`, which runs in a child process
-of its own. `Learned` is the result.
-"""
+"""Fit a model's unknown numbers to cases."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""`cprbn learn`. The main group adds the command `learn`, which calls `Model.learn`."""
+"""`cprbn learn`."""
 
 from typing import Any
 
@@ -54,10 +54,11 @@ def learn(form: str, **question: Any) -> None:
     elif form == "csv":
         empty = [(name, "") for name in learned.uninformed]
         emit(as_csv([("parameter", "value"), *learned.items(), *empty]))
-    else:
-        texts = {"output": learned.text, "data_output": learned.data_text}
-        emit("".join(text or "" for option, text in texts.items() if not question[option]))
+    elif not question["output"]:
+        emit(learned.text)
     click.echo(_summary(learned), err=True)
+    if learned.data_text and not question["data_output"]:
+        click.echo("warning: inputs were learnt too, and only --data-output writes them", err=True)
 
 
 def _summary(learned: Learned) -> str:

@@ -16,6 +16,8 @@ CASES = 1_000
 TIMES = 10
 PATIENCE = 240  # seconds
 ROUNDING = 1e-6
+# Each head has a rule of its own, as lfi fails on these cases where two share one.
+MODEL = SMOKERS.replace("; ", " :- smokes(X).\n")
 
 
 def table() -> tuple[str, bool]:
@@ -28,11 +30,11 @@ def table() -> tuple[str, bool]:
             return measure([sys.executable, "-m", *map(str, arguments)], folder, PATIENCE)
 
         model, rows, examples = (folder / file for file in ("m.pl", "cases.csv", "examples.pl"))
-        model.write_text(SMOKERS)
+        model.write_text(MODEL)
         rows.write_text(as_csv(cases))
         examples.write_text("---\n".join(map(_example, cases)))
         ours = run("cprbn", "learn", model, "--cases", rows, "--format", "json")
-        theirs = run("problog", "lfi", model, examples)
+        theirs = run("problog", "lfi", model, examples, "-s", "1")
     if ours.status:
         return ours.errors, False
     found = json.loads(ours.output)["log_likelihood"]
