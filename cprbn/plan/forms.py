@@ -76,6 +76,8 @@ class Node(NamedTuple):
 def values_in(mask: int) -> list[int]:
     if not mask & (mask + 1):
         return list(range(mask.bit_length()))
+    if mask.bit_count() == 1:
+        return [mask.bit_length() - 1]
     return [value for value, digit in enumerate(bin(mask)[:1:-1]) if digit == "1"]
 
 

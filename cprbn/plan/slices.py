@@ -6,7 +6,7 @@ tensors that wait for the way back, a slice also answers only a group of the que
 """
 
 import math
-from collections import Counter
+from collections import defaultdict
 from typing import NamedTuple
 
 from cprbn.crew import ALONE, crew
@@ -73,7 +73,7 @@ def _widest(plan: Contraction) -> int | None:
     """The variable that saves most memory for each doubling of the slices."""
     sizes = {step.result: plan.entries(step.result) for step in plan.steps}
     largest, kept = max(sizes.values()), plan.kept()
-    savings: dict[int, float] = Counter()
+    savings: dict[int, float] = defaultdict(float)
     for tensor, size in sizes.items():
         weight = size * ((tensor in kept) + COPIES * size / largest)
         for variable in plan.scopes[tensor]:

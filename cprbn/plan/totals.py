@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
-from cprbn.ground.theory import Aggregate, Theory, definition
+from cprbn.ground.theory import Aggregate, Event, Theory, definition
 from cprbn.plan.forms import values_in
 from cprbn.plan.tape import Traced
 
@@ -62,6 +62,11 @@ def _possible(whole: Aggregate) -> list[int]:
     return [whole.start + total for total in values_in(reached)]
 
 
+def _is_traced(event: Event) -> bool:
+    """Its chances are then unknowns of their own, whatever their values."""
+    return any(isinstance(chance, Traced) for chance in (*event.chances, event.rest))
+
+
 def _effects(
     theory: Theory, sums: list[Aggregate], roots: Iterable[int]
 ) -> dict[int, Counter[Hashable]]:
@@ -74,8 +79,7 @@ def _effects(
     unique = [*roots, *(abs(literal) for whole in theory.aggregates for literal in whole.body)]
     for event in theory.events:
         read = [literal for literal in event.body if abs(literal) in heads]
-        # A traced chance is an unknown of its own, whatever its value.
-        if len(read) == 1 and read[0] > 0 and not isinstance(event.chances[0], Traced):
+        if len(read) == 1 and read[0] > 0 and not _is_traced(event):
             others = frozenset(event.body).difference(read)
             effect = (event.heads, event.chances, event.rest, others)
             effects.setdefault(read[0], Counter())[effect] += 1

@@ -13,7 +13,7 @@ from cprbn import progress
 from cprbn.crew import crew
 from cprbn.engines.native.leaves import leaves
 from cprbn.engines.native.slices import added, cut
-from cprbn.engines.native.tensors import Array, Dense, Logarithmic, Plain, Sparse, Underflow
+from cprbn.engines.native.tensors import Array, Dense, Logarithmic, Plain, Sparse, Underflow, scalar
 from cprbn.engines.result import Result, too_hard
 from cprbn.limits import Limits
 from cprbn.plan.contraction import UNIT, Contraction, contract
@@ -95,7 +95,7 @@ def _in_slices(
     parts: int,
 ) -> tuple[Array, Array]:
     markers = [k for k, variable in contraction.markers.items() if variable in slices.variables]
-    tensors = tensors | dict.fromkeys(markers, Dense(np.ones(1), []))
+    tensors = tensors | dict.fromkeys(markers, scalar(1))
     bare = plan._replace(factors=[], elimination=plan.elimination._replace(buckets=[]))
     each = contraction.without(slices.variables)
     solve = partial(_slice, slices, bare, each, tensors, asked, parts)

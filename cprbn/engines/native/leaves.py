@@ -1,13 +1,14 @@
 """A decomposition's factors as tensors. Tables of one layout are filled in one operation."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, product
 
 import numpy as np
 
-from cprbn.engines.native.tensors import Array, Dense, Sparse
+from cprbn.engines.native.tensors import Array, Dense, Sparse, scalar
+from cprbn.ground.theory import Fold
 from cprbn.plan.decomposition import Decomposition
 from cprbn.plan.factors import Basis, Combination, Numbers, Table
 from cprbn.plan.forms import Block, Test, values_in
@@ -18,18 +19,22 @@ _ZERO, _ONE = -2, -1  # where these stand, after a part's chances
 def leaves(plan: Decomposition, chances: Array) -> dict[int, Dense | Sparse]:
     """`chances` has a row for each part."""
     domains, scopes = plan.domains, plan.scopes()
-    values = cache(values_in)
+    values, rows = cache(values_in), cache(_rows)
     found: dict[int, Dense | Sparse] = {}
     for number, factor in enumerate(plan.factors):
         if isinstance(factor, Combination):
-            found[number] = _combination(factor, domains, scopes[number])
+            variables = factor.variables()
+            masks = tuple([domains[variable] for variable in variables])
+            columns = rows(factor.fold, factor.numbers, factor.ceiling, masks)
+            positions = {v: column for v, column in zip(variables, columns) if v in scopes[number]}
+            found[number] = Sparse(positions) if positions else scalar(len(columns[0]))
         elif isinstance(factor, Basis):
             matrix = _basis(factor, values(domains[factor.hub]), values(domains[factor.variable]))
             array = matrix.reshape([1, *[length for length in matrix.shape if length > 1]])
             found[number] = Dense(array, scopes[number], 1 / len(matrix))
     padded = np.hstack([chances, np.tile([0.0, 1.0], (len(chances), 1))])
-    for numbers, positions, lengths in layouts(plan):
-        filled = padded[:, positions]
+    for numbers, places, lengths in layouts(plan):
+        filled = padded[:, places]
         lows = filled.min(axis=(0, 2), where=filled > 0, initial=1.0).tolist()
         arrays = filled.swapaxes(0, 1).reshape([len(numbers), len(chances), *lengths])
         for number, array, low in zip(numbers, arrays, lows):
@@ -43,16 +48,32 @@ def layouts(plan: Decomposition) -> Iterator[tuple[list[int], Array, list[int]]]
     A constant entry has a negative position.
     """
     values = cache(values_in)
-    alike: dict[tuple[int, ...], list[tuple[int, Table]]] = {}
+    kinds: dict[int, tuple[Hashable, int]] = {}
+    alike: dict[tuple[Hashable, tuple[int, ...]], list[tuple[int, int, Table]]] = {}
     for number, factor in enumerate(plan.factors):
         if isinstance(factor, Table):
-            key = (id(factor.block), *[plan.domains[variable] for variable in factor.variables()])
-            alike.setdefault(key, []).append((number, factor))
-    for (_, *masks), tables in alike.items():
-        layout = np.array(_layout(tables[0][1].block, [values(mask) for mask in masks]))
-        offsets = np.array([table.offset for _, table in tables])
+            if (block := id(factor.block)) not in kinds:
+                kinds[block] = _kind(factor.block)
+            kind, first = kinds[block]
+            masks = tuple([plan.domains[variable] for variable in factor.variables()])
+            alike.setdefault((kind, masks), []).append((number, first, factor))
+    for (_, masks), tables in alike.items():
+        _, own, example = tables[0]
+        layout = np.array(_layout(example.block, [values(mask) for mask in masks]))
+        offsets = np.array([table.offset + first - own for _, first, table in tables])
         lengths = [len(values(mask)) for mask in masks if len(values(mask)) > 1]
-        yield [number for number, _ in tables], layout + offsets[:, None] * (layout >= 0), lengths
+        yield [number for number, *_ in tables], layout + offsets[:, None] * (layout >= 0), lengths
+
+
+def _kind(block: Block) -> tuple[Hashable, int]:
+    """What a block shares with those of its layout, and where its chances start.
+
+    The many blocks of a gate differ only in the parents that they read and in that start.
+    """
+    if len(block.causes) != 1:
+        return id(block), 0
+    condition, picks, first = block.causes[0]
+    return (tuple(map(dict(condition).get, block.parents)), picks), first
 
 
 def _layout(block: Block, values: Sequence[list[int]]) -> list[int]:
@@ -88,24 +109,19 @@ def _layout(block: Block, values: Sequence[list[int]]) -> list[int]:
     return list(chain.from_iterable(table))
 
 
-def _combination(factor: Combination, domains: Sequence[int], scope: list[int]) -> Dense | Sparse:
-    """As `factor.rows`, but with each value's position in its domain."""
-    variables = factor.variables()
+def _rows(
+    fold: Fold, numbers: Sequence[Numbers], ceiling: int, masks: Sequence[int]
+) -> list[Array]:
+    """The columns of `Combination.rows`, but with each value's position in its domain."""
     # Floats are scaled to integers, which can be of any length.
-    kind = np.int64 if max(numbers[-1] for numbers in factor.numbers) < 1 << 61 else object
-    before, weights, after = (
-        _numbers(numbers, domains[variable], kind)
-        for numbers, variable in zip(factor.numbers, variables)
-    )
-    results = (np.add if factor.fold == "sum" else np.maximum).outer(weights, before)
-    results = np.minimum(results, min(factor.ceiling, factor.numbers[2][-1] + 1))
+    kind = np.int64 if max(own[-1] for own in numbers) < 1 << 61 else object
+    before, weights, after = (_numbers(own, mask, kind) for own, mask in zip(numbers, masks))
+    results = (np.add if fold == "sum" else np.maximum).outer(weights, before)
+    results = np.minimum(results, min(ceiling, numbers[2][-1] + 1))
     child = np.searchsorted(after, results)
     possible = np.append(after, -1)[child] == results
     picked, carried = np.nonzero(possible)
-    if not scope:
-        return Dense(np.array([float(len(picked))]), [])
-    columns = zip(variables, (carried, picked, child[possible]))
-    return Sparse({v: column.astype(np.int32) for v, column in columns if v in scope})
+    return [column.astype(np.int32) for column in (carried, picked, child[possible])]
 
 
 def _numbers(numbers: Numbers, domain: int, kind: type) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from cprbn.engines.native.tensors import Array, Dense, Sparse
+from cprbn.engines.native.tensors import Array, Dense, Sparse, scalar
 
 
 def cut(tensor: Dense | Sparse, chosen: Mapping[int, int]) -> Dense | Sparse:
@@ -18,7 +18,7 @@ def cut(tensor: Dense | Sparse, chosen: Mapping[int, int]) -> Dense | Sparse:
         return tensor
     rows = np.logical_and.reduce(matches)
     positions = {v: column[rows] for v, column in tensor.positions.items() if v not in chosen}
-    return Sparse(positions) if positions else Dense(np.array([float(rows.sum())]), [])
+    return Sparse(positions) if positions else scalar(rows.sum())
 
 
 def added(answers: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:

@@ -44,9 +44,9 @@ class Plain:
     def convert(self, tensor: Dense) -> Dense:
         return tensor
 
-    def log_total(self, scalar: Dense) -> Array:
+    def log_total(self, total: Dense) -> Array:
         with np.errstate(divide="ignore"):
-            return np.log(np.abs(scalar.array)) + scalar.log_scale
+            return np.log(np.abs(total.array)) + total.log_scale
 
     def logs(self, tensor: Dense) -> tuple[Array, Array]:
         """The logarithms of the entries, less an offset for each part, and that offset."""
@@ -148,8 +148,8 @@ class Logarithmic(Plain):
         with np.errstate(divide="ignore"):
             return Dense(np.log(tensor.array), tensor.axes)
 
-    def log_total(self, scalar: Dense) -> Array:
-        return scalar.array
+    def log_total(self, total: Dense) -> Array:
+        return total.array
 
     def logs(self, tensor: Dense) -> tuple[Array, Array]:
         return tensor.array, 0.0
@@ -182,6 +182,10 @@ class Logarithmic(Plain):
 
     def _zeros(self, shape: Sequence[int], like: Array) -> Array:
         return np.full(shape, -np.inf)
+
+
+def scalar(number: float) -> Dense:
+    return Dense(np.array([float(number)]), [])
 
 
 def aligned(tensor: Dense, axes: Sequence[int]) -> Array:
