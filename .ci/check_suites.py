@@ -27,7 +27,9 @@ class Check(NamedTuple):
 
     def names(self) -> list[str]:
         cases = json.loads((SHARED / self.suite / "cases.json").read_text("utf-8"))
-        supported = [case["name"] for case in cases if "needs" not in case]
+        supported = [
+            case["name"] for case in cases if "needs" not in case or self.engine != "problog"
+        ]
         return [name for name in supported if re.fullmatch(self.only, name)]
 
 

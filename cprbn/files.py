@@ -6,21 +6,27 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import webencodings
+
 from cprbn.errors import InputError, LimitError, Source
 from cprbn.limits import FILE_BYTES
 
 
 def read_source(path: Path) -> Source:
-    """A UTF-8 file, with or without a byte-order mark, and with any line ends.
+    """A file with any line ends, in UTF-8 or in what its byte-order mark says.
 
     Other bytes are kept as surrogates. They do no harm in a comment, and elsewhere the parser
     refuses them in their place.
     """
-    with _reported(path), path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
-        text = file.read(FILE_BYTES + 1)
-    if len(text) > FILE_BYTES:
+    with _reported(path), path.open("rb") as file:
+        data = file.read(FILE_BYTES + 1)
+    if len(data) > FILE_BYTES:
         raise LimitError(f"{path} is larger than {FILE_BYTES // 10**6} MB")
-    return Source(str(path), text)
+    try:
+        text, _ = webencodings.decode(data, "utf-8", "surrogateescape")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not valid {error.encoding}: {error.reason}") from None
+    return Source(str(path), text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def check_destination(path: Path, sources: Iterable[Path]) -> None:

@@ -21,15 +21,18 @@ TRUTHS = {
 NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 _WITH_COMMA = re.compile(r"[-+]?[0-9][0-9.,]*,[0-9.]+(?:[eE][-+]?[0-9]+)?")
+_DECIMAL_COMMA = re.compile(r"[-+]?(?![1-9][0-9]{0,2},[0-9]{3}$)[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
 _SEPARATORS = [",", ";", "\t"]
 _SAMPLE_LINES, _SAMPLE_LENGTH = 20, 20_000
+_TITLE_LINES = 8
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _LAYOUT = (
-    "The first row must be the header, with no title above it. "
+    "The header comes first, under at most a title. "
     'A cell with a comma needs double quotes, as in "edge(a,b)".'
 )
 
 Row = tuple[str, ...]
+Line = tuple[Row, tuple[int, int]]  # with its span in the source
 
 
 class Table(NamedTuple):
@@ -57,7 +60,7 @@ class Table(NamedTuple):
 
 
 def read_table(path: Path) -> Table:
-    """A UTF-8 file with a header, and commas, semicolons or tabs between its cells.
+    """A file with a header, and commas, semicolons or tabs between its cells.
 
     Empty lines are left out, but for those inside a table of one column, which are empty cells.
     """
@@ -67,7 +70,7 @@ def read_table(path: Path) -> Table:
         advice = 'Save the file as "CSV UTF-8".'
         raise InputError("this row is not UTF-8", Place(source, start, start), advice)
     separator = _separator(source.text)
-    lines = _lines(source, separator)
+    lines = iter(_without_title(list(_lines(source, separator))))
     header, top = next((line for line in lines if any(line[0])), ((), (0, 0)))
     if not header:
         raise InputError(f"{path} has no header row")
@@ -84,6 +87,15 @@ def read_table(path: Path) -> Table:
     return Table(header[:width], rows, source, [*spans, top])
 
 
+def _without_title(lines: list[Line]) -> list[Line]:
+    """A title is a few lines of one cell each, above a table of several columns that has rows."""
+    filled = [sum(map(bool, cells)) for cells, _ in lines[: _TITLE_LINES + 1]]
+    top = next((k for k, count in enumerate(filled) if count > 1), 0)
+    is_title = all(not any(cells[1:]) for cells, _ in lines[:top])
+    is_table = all(len(cells) >= filled[top] for cells, _ in lines[top + 1 :] if any(cells))
+    return lines[top:] if is_title and is_table and lines[top + 1 :] else lines
+
+
 def read_facts(path: Path) -> Table:
     """A table whose headings say nothing, so that a title or a fact could be taken for them."""
     table = read_table(path)
@@ -98,10 +110,12 @@ def read_facts(path: Path) -> Table:
 
 
 def check_plain(table: Table, row: int, column: int) -> str:
-    """An argument of a fact, if it can be read in only one way."""
+    """An argument of a fact, if it can be read in only one way. 0,5 can, and 1,500 cannot."""
     text = table.rows[row][column]
     if not text:
         raise table.fault(row, column, "this cell is empty")
+    if "," in text and _DECIMAL_COMMA.fullmatch(text):
+        return text.replace(",", ".")
     if "," in text and _WITH_COMMA.fullmatch(text):
         advice = "Write a number with a decimal point, and with nothing between the thousands."
         raise table.fault(row, column, f"the comma in {text:.100} is ambiguous", advice)
@@ -117,7 +131,7 @@ def _separator(text: str) -> str:
     return (dialect and dialect.delimiter) or ","
 
 
-def _lines(source: Source, separator: str) -> Iterator[tuple[Row, tuple[int, int]]]:
+def _lines(source: Source, separator: str) -> Iterator[Line]:
     lines, start = StringIO(source.text.rstrip("\n")), 0
     try:
         for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):

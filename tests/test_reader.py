@@ -70,12 +70,17 @@ def test_files_as_people_save_them(tmp_path, encoded):
     assert dict(cprbn.load(tmp_path / "M.CPL").query()) == approx({"café": 0.5})
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "latin-1"])
 @pytest.mark.parametrize("text", ["0.5::café.", "0.5::'café'."])
 def test_other_encodings_are_named(tmp_path, encoding, text):
     (tmp_path / "m.cpl").write_text(text, encoding)
     with pytest.raises(cprbn.InputError, match=r"m\.cpl:1:.*UTF-8"):
         cprbn.load(tmp_path / "m.cpl")
+
+
+def test_utf_16_as_windows_saves_it(tmp_path):
+    (tmp_path / "m.cpl").write_bytes("% thé\r\n0.5::café.\r\n".encode("utf-16"))
+    assert dict(cprbn.load(tmp_path / "m.cpl").query()) == approx({"café": 0.5})
 
 
 def test_the_rest_is_exact_for_numbers_as_written():

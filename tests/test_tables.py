@@ -63,18 +63,36 @@ def test_one_column_keeps_its_empty_cells():
     [
         ("wet,rain\n1,0\n0,maybe\n", "cases.csv:3:3: row 2, column rain: 'maybe' is neither"),
         ("wet,hose(a,b)\n1,0\n", "(?s)cases.csv:2:1: this row has 2 cells.*double quotes"),
-        ("Report,\n,\nwet,rain\n1,0\n", "(?s)cases.csv:3:1: .*no title"),
+        ("wet\n1\n0\n1,0\n", "cases.csv:4:1: this row has 2 cells"),
         ("wet,rain\n1,0\n1,0,1\n", "cases.csv:3:1: this row has 3 cells"),
         ("wet,wet\n1,0\n", "column 2: wet is also column 1"),
         (",wet\n0,1\n", "column 1: the heading must be an atom"),
         ("wet,snow\n1,\n", "cases.csv, column 2.*snow"),
-        ("wet\n1\n".encode("utf-16"), "not UTF-8"),
+        ("wet\n1\n".encode("utf-16-le"), "not UTF-8"),
         ("", "no header row"),
     ],
 )
 def test_a_fault_in_cases(text, cause):
     with pytest.raises(cprbn.InputError, match=cause):
         cprbn.load("wet.cpl").query_cases(saved(text))
+
+
+@quick
+@pytest.mark.parametrize("title", ["", "Report,\n,\n", "In May\n\n", "Report\nMay\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_title_and_utf_16_change_nothing(title, encoding):
+    found = cprbn.load("wet.cpl").query_cases(
+        saved(f"{title}wet,rain\n1,0\n,1\n".encode(encoding)), "rain"
+    )
+    assert [case["rain"] for case in found] == [0, 1]
+
+
+def test_a_decimal_comma(tmp_path):
+    (tmp_path / "m.cpl").write_text("heavy(X) :- weight(X, W), W > 2.4. query(heavy(_)).")
+    (tmp_path / "weight.csv").write_text("name;kg;probability\na;2,5;0,125\nb;2,25;1\n")
+    assert dict(cprbn.load(tmp_path / "m.cpl", tmp_path / "weight.csv").query()) == {
+        "heavy(a)": 0.125
+    }
 
 
 @quick
@@ -153,7 +171,7 @@ def test_a_table_with_no_rows_defines_its_predicate():
     ("text", "cause"),
     [
         ("a,b,probability\nx,y,50%\n", "edge.csv:2:5: row 1, column probability: '50%' is not"),
-        ("a;b;probability\nx;y;0,5\n", "row 1, column probability: the comma in 0,5 is ambiguous"),
+        ("a;b\nx;1,500\n", "row 1, column b: the comma in 1,500 is ambiguous"),
         ("a,b\nx,\n", "row 1, column b: this cell is empty"),
         ("1,2\n2,3\n", "1 is not a heading"),
         ("Edges\n\nname\nx\n", "may be a title"),

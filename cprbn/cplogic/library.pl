@@ -130,6 +130,17 @@ partition(P, [X|Xs], In, [X|Out]) :- \+ call(P, X), partition(P, Xs, In, Out).
 include(P, Xs, In) :- partition(P, Xs, In, _).
 exclude(P, Xs, Out) :- partition(P, Xs, _, Out).
 
+% ProbLog's findall over distinct answers.
+all_or_none(Template, Goal, Found) :- '$distinct'(Template, Goal, Found).
+all(Template, Goal, Found) :- all_or_none(Template, Goal, Some), Some = [_|_], Found = Some.
+
+values_by_key(Pairs, Key, Values) :-
+    pairs_keys(Pairs, Keys), sort(Keys, Set), member(Key, Set), values_for(Pairs, Key, Values).
+
+values_for([], _, []).
+values_for([K-V|Pairs], Key, [V|Values]) :- K == Key, values_for(Pairs, Key, Values).
+values_for([K-_|Pairs], Key, Values) :- K \== Key, values_for(Pairs, Key, Values).
+
 % ProbLog's random choice from a list. Calls with the same Id and lists make the same choice.
 select_uniform(Id, Values, Value, Rest) :-
     length(Values, N), findall(1, between(1, N, _), Weights),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from cprbn.cplogic.notations import RANKS, clause_ranks
 from cprbn.cplogic.reader import read_program
 from cprbn.errors import Source
 from cprbn.graphs import reachable
@@ -21,8 +22,14 @@ def with_library(program: Program) -> Program:
     called = {predicate(atom) for body in bodies for atom in calls(body)}
     if all(key in defined or (is_builtin(key) and not is_metacall(key)) for key in called):
         return program
-    text = Path(__file__).with_name("library.pl").read_text(encoding="utf-8")
-    library = definitions(read_program([(Source("library", text), None)]).rules)
+    files = ["library.pl", *(f"bundled/{name}.pl" for name in sorted(program.libraries))]
+    text = "".join((Path(__file__).parent / name).read_text(encoding="utf-8") for name in files)
+    given = read_program([(Source("library", text), None)]).rules
+    if "cut" in program.libraries:
+        given += tuple(
+            clause_ranks(program.rules, set(_names([t for b in bodies for t in _data(b)])))
+        )
+    library = definitions(given)
 
     def callees(key: Predicate) -> list[Predicate]:
         return [predicate(atom) for rule, _ in library.get(key, ()) for atom in calls(rule.body)]
@@ -48,7 +55,11 @@ def with_library(program: Program) -> Program:
         for rule, _ in library[key]
     ]
     added = {predicate(rule.heads[0]) for rule in rules}
-    return program._replace(rules=(*program.rules, *rules), unlisted=program.unlisted | added)
+    return program._replace(
+        rules=(*program.rules, *rules),
+        declared=program.declared | ({RANKS} & reached),
+        unlisted=program.unlisted | added,
+    )
 
 
 def _terms(body: Body) -> Iterator[Term]:
@@ -57,6 +68,10 @@ def _terms(body: Body) -> Iterator[Term]:
             yield goal.template
         elif isinstance(goal, tuple):
             yield goal
+
+
+def _data(body: Body) -> Iterator[Term]:
+    return (term for atom in calls(body) for term in arguments(atom))
 
 
 def _names(terms: list[Term]) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NoReturn
 
+from cprbn.cplogic.notations import AGGREGATED
 from cprbn.cplogic.tokens import NOT_UTF8, SYNONYMS, TOKEN, UNDECODED, integer, real, unquote
 from cprbn.errors import Error, InputError, Place, Source
 from cprbn.limits import TERM_DEPTH, too_deep
@@ -15,6 +16,7 @@ TOP = 1200
 # Most of a large file is atoms like `edge(n1, 2)`, which one match reads far faster than tokens.
 _CONSTANT = r"(?:[a-z]\w*|[0-9]{1,18})"
 _FLAT_ARGUMENTS = re.compile(rf"\(({_CONSTANT}(?:, ?{_CONSTANT})*)\)")
+_AGGREGATED = re.compile(r"<\s*([A-Z_]\w*)\s*>(?=\s*[,)])")
 _CLOSERS = {")", "]", "}", ",", "|"}
 _STRAYS = {
     "'": "this quote is not closed on its line",
@@ -32,6 +34,7 @@ class Parser:
         self.source = source
         self.infix: dict[str, Operator] = dict(INFIX)
         self.prefix: dict[str, Operator] = dict(PREFIX)
+        self.reads_aggregates = False  # as in ProbLog's avg<X>
         self._kind = self._token = ""
         self._start = self._end = self._previous_end = 0
         self._depth = self._anonymous = 0
@@ -142,6 +145,10 @@ class Parser:
             self._fail("a number needs a digit before its point, as in 0.5")
         if text.startswith("(", self._end):
             return self._compound(name), 0
+        if self.reads_aggregates and (found := _AGGREGATED.match(text, self._end)):
+            self._end = found.end()
+            self._advance()
+            return (AGGREGATED, name, Var(found[1])), 0
         self._advance()
         if quoted or name not in self.prefix:
             return name, 0

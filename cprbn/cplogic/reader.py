@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cprbn import progress
 from cprbn.cplogic.clauses import read_clause
+from cprbn.cplogic.notations import BUNDLED, expanded
 from cprbn.cplogic.parser import Parser
 from cprbn.errors import Error, InputError, Place, Source
 from cprbn.files import read_source
@@ -33,7 +34,7 @@ _WITHOUT_EFFECT = {
 _CPLINT_LIBRARIES = {"pita", "mcintyre", "viterbi", "kbest"}
 _PROBLOG_LIBRARIES = {"lists", "apply"}
 # These change how a ProbLog file reads, so that no call would reveal that they are missing.
-_REFUSED_LIBRARIES = {"aggregate", "collect", "aproblog", "pitaind"}
+_REFUSED_LIBRARIES = {"aproblog", "pitaind", "scope"}
 _MEANING_SETTINGS = {"single_var", "prism_memoization"}
 _BLOCK_MARKS = {"begin_lpad": True, "begin_plp": True, "end_lpad": False, "end_plp": False}
 _CONSULT_DEPTH = 100
@@ -58,6 +59,7 @@ class _Reader:
         self.queries: list[Query] = []
         self.evidence: list[Observation] = []
         self.declared: set[Predicate] = set()
+        self.libraries: set[str] = set()
         self.unknown_fails = False
         self.dialect = Dialect.PROBLOG
         self.sources: list[Source] = []
@@ -82,6 +84,7 @@ class _Reader:
             frozenset(background),
             Dialect.CPLINT if self.notations == {Dialect.CPLINT} else self.dialect,
             self.sources[0].text if plain else None,
+            libraries=frozenset(self.libraries),
         )
 
     def read(self, source: Source, path: Path | None, folder: Path | None) -> None:
@@ -128,7 +131,7 @@ class _Reader:
                 raise error.at(place) from None
 
     def _clause(self, term: Term, place: Place) -> None:
-        clause = read_clause(term, place, self.dialect)
+        clause = read_clause(expanded(term, self.libraries), place, self.dialect)
         if isinstance(clause, Rule):
             if clause.annotations:
                 in_problog = place.source.text.find("::", place.start, place.end) >= 0
@@ -166,7 +169,7 @@ class _Reader:
     ) -> None:
         match goal:
             case ("use_module" | "ensure_loaded", ("library", name), *_):
-                self._library(show(name).strip("'"))
+                self._library(show(name).strip("'"), parser)
                 self.plain &= name in _PROBLOG_LIBRARIES
                 return
             case ("unknown", "fail" | "error" as policy):
@@ -203,9 +206,14 @@ class _Reader:
                 raise InputError(f"the {kind} {show(goal)} is not supported")
         self.plain = False
 
-    def _library(self, name: str) -> None:
+    def _library(self, name: str, parser: Parser) -> None:
         if name in _REFUSED_LIBRARIES and (name == "pitaind" or self.dialect is Dialect.PROBLOG):
             raise InputError(f"library({name}) is not supported")
+        if name in BUNDLED and self.dialect is Dialect.PROBLOG:
+            self.libraries.add(name)
+            parser.reads_aggregates |= name == "aggregate"
+            if name == "collect":
+                parser.infix["=>"] = operator(700, "yfx")
         if name in _CPLINT_LIBRARIES:
             self.dialect = Dialect.CPLINT
 

@@ -5,7 +5,7 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from cprbn import progress
-from cprbn.errors import InputError, Place
+from cprbn.errors import ImpossibleEvidence, InputError, Place
 from cprbn.ground.builder import Builder
 from cprbn.ground.demand import Grounder, ground_roots
 from cprbn.ground.simplify import simplify
@@ -97,7 +97,7 @@ def instantiate(program: Program, grounder: Grounder = "auto") -> tuple[Builder,
         if not is_ground(seen.goal):
             found = [instance for instance in found if settled.get(instance.atom, True)]
             if not found and seen.value == "true":
-                raise InputError(
+                raise ImpossibleEvidence(
                     f"the evidence is impossible: nothing can make {show(seen.goal)} true",
                     seen.place,
                 )

@@ -8,6 +8,8 @@ from cprbn.program.writer import show_predicate
 
 _REASONS = {
     "!": "the cut (!) is not supported: use ( Condition -> Then ; Else )",
+    "cut": "{} needs  :- use_module(library(cut)).",
+    "aggregate": "{} is not supported, but for aggregate/5 of ProbLog's library(aggregate)",
     "msw": "PRISM switches (msw) are not supported",
     "*->": "the soft cut (*->) is not supported: use ( Condition -> Then ; Else )",
     **dict.fromkeys(("setof", "bagof"), "{} is not supported: use findall/3 and sort/2"),
@@ -25,11 +27,7 @@ _REASONS = {
     **dict.fromkeys(
         (
             *(
-                "all",
-                "all_or_none",
                 "aggregate_all",
-                "aggregate",
-                "cut",
                 "clause",
                 "possible",
                 "try_call",

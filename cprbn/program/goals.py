@@ -36,6 +36,7 @@ class Findall:
     body: "Body"
     result: Term
     fold: str | None = None  # "sum", "max" or "min". A count is a sum of ones
+    distinct: bool = False  # each answer is listed once, however many proofs it has
 
 
 Goal: TypeAlias = Atom | Not | Or | IfThenElse | Findall
@@ -46,6 +47,7 @@ CONTROL = {
     *((name, 2) for name in (",", ";", "->", "\\=", "forall")),
     *((name, 1) for name in ("\\+", "not", "once")),
     ("findall", 3),
+    ("$distinct", 3),
     ("aggregate_all", 3),
     ("true", 0),
 }
@@ -85,8 +87,8 @@ def _control(name: str, first: Term, *more: Term) -> Goal:
             return Not((*body_of(first), Not(body_of(more[0]))))
         case "once", _:
             return IfThenElse(body_of(first), (), FAIL)
-        case "findall", _:
-            return Findall(first, body_of(more[0]), more[1])
+        case "findall" | "$distinct", _:
+            return Findall(first, body_of(more[0]), more[1], distinct=name != "findall")
         case "aggregate_all", "count":
             return Findall(1, body_of(more[0]), more[1], "sum")
         case "aggregate_all", ("sum" | "max" | "min" as fold, template):

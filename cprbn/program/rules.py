@@ -80,6 +80,7 @@ class Program(NamedTuple):
     label: Callable[[Term], str] = show  # writes a goal as the model's language does
     causal: bool = True  # its events are the modeller's mechanisms, not a translation's coins
     hidden: frozenset[Predicate] = frozenset()  # a translation's helpers, whose atoms have no name
+    libraries: frozenset[str] = frozenset()  # those of ProbLog's that it loads, beyond the lists
     dependences: tuple[Dependence, ...] = ()
 
 

@@ -20,7 +20,6 @@ from cprbn.tasks.switched import Switched, Values
 Outcome = Answer | Error  # the error is the row's own
 Solver = Callable[[Sequence[Values]], list[Outcome]]
 
-_IMPOSSIBLE = "the evidence is impossible"
 _NUMBERS_AT_ONCE = 4_000_000
 _ROWS_AFRESH = 50  # in one piece of work
 _NATIVE_FROM = 20  # rows
@@ -120,7 +119,7 @@ def _outcomes(ask: Callable[[Values], Answer], rows: Sequence[Values]) -> Iterat
             yield ask(row)
         except Error as error:
             # Stock ProbLog's engine says it with a plain `InputError`.
-            if isinstance(error, InputError) and not error.message.startswith(_IMPOSSIBLE):
+            if isinstance(error, InputError) and not isinstance(error, ImpossibleEvidence):
                 raise
             yield error.with_traceback(None)
 
@@ -131,6 +130,6 @@ def _each(ask: Callable[[Values], Answer], rows: Sequence[Values]) -> list[Outco
 
 
 def _together(found: Grounded, switched: Switched, rows: Sequence[Values]) -> list[Outcome]:
-    impossible = ImpossibleEvidence(_IMPOSSIBLE)
+    impossible = ImpossibleEvidence("the evidence is impossible")
     with progress.listening(None):
         return [answer or impossible for answer in found.answers(switched, rows)]

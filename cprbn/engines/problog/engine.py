@@ -24,7 +24,7 @@ from cprbn.engines.problog.guards import (
     refusal,
 )
 from cprbn.engines.problog.stock import contained, decode, describe
-from cprbn.errors import Error, InputError
+from cprbn.errors import Error, ImpossibleEvidence
 from cprbn.export.problog.translate import translation
 from cprbn.ground.theory import FOLDS, Aggregate, Theory
 from cprbn.program.goals import Goal, Not
@@ -51,7 +51,7 @@ def marginals(program: Program, theory: Theory) -> tuple[dict[str, float], float
     if doubt := run.doubt or mode_doubt(program):
         _confirm(run, _run(_grounded(program, theory)), doubt)
     if run.log_evidence == -math.inf:
-        raise InputError(
+        raise ImpossibleEvidence(
             "the evidence is impossible: it has probability 0",
             advice="The default engine names the observations that clash.",
         )

@@ -10,7 +10,6 @@ from itertools import count
 from typing import Any
 
 from cprbn.errors import InputError, Place
-from cprbn.export.problog.goals import DISTINCT
 from cprbn.program.formulas import APPLY, EACH, ONLY, READ, Function
 from cprbn.program.goals import Body, Findall, Goal, Not, calls, visible_variables
 from cprbn.program.rules import ELEMENT, Program, Rule, fresh_name
@@ -192,7 +191,7 @@ class _Lowering:
         def over(*more: Term) -> Atom:
             return self._atom(of, f"{role}_over", *more)
 
-        keys = Findall(_KEY, (self._atom(of, "key", _KEY),), _KEYS, DISTINCT)
+        keys = Findall(_KEY, (self._atom(of, "key", _KEY),), _KEYS, distinct=True)
         first, longer = self._atom(of, "value", _KEY, _FIRST), make_list([_KEY], _KEYS)
         if is_threshold:
             needed, fewer, other = Var("K"), Var("Fewer"), Var("Other")

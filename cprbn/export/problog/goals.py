@@ -34,7 +34,6 @@ from cprbn.program.terms import (
     variables,
 )
 
-DISTINCT = "distinct"  # the fold of a findall that lists the answers of one certain atom
 COMPARISONS = {(name, 2) for name in ("<", ">", "=<", ">=", "=:=", "=\\=")}
 _OUTPUT = {"nl", "write", "writeln", "writenl", "debugprint"}
 _MANY_SOLUTIONS = {"between", "arg"}
@@ -112,7 +111,7 @@ class _Lowering:
                 return (Not(self.body(goal.body)),)
             case Or():
                 return (Or(tuple(map(self.body, goal.branches))),)
-            case Findall() if goal.fold == DISTINCT:
+            case Findall() if goal.distinct:  # its body is one atom
                 return (("all_or_none", goal.template, *self.body(goal.body), goal.result),)
             case Findall() if goal.fold:
                 return (self._aggregate(goal),)

@@ -8,7 +8,7 @@ from cprbn.errors import Error, InputError, Place
 from cprbn.ground.prolog.aggregates import results
 from cprbn.ground.prolog.engine import Context, Engine, LateCall, Step
 from cprbn.ground.prolog.steps import assign, bind, bind_terms, builtin_solver, unbound
-from cprbn.ground.prolog.subgoals import Subgoals
+from cprbn.ground.prolog.subgoals import Answer, Subgoals
 from cprbn.ground.prolog.unify import (
     Constant,
     Numbering,
@@ -204,7 +204,9 @@ class Frame:
         conditions = self._subgoals.conditions
 
         def solve(context: Context) -> Iterator[Context]:
-            proofs = self._subgoals.nested(subgoal(context), proofs=True)
+            proofs = self._subgoals.nested(subgoal(context), proofs=not goal.distinct)
+            if goal.distinct:
+                proofs = [(v, conditions.any_of(whens)) for v, whens in _by_answer(proofs).items()]
             answers = [(decode(values[0], {}), when) for values, when in proofs]
             for items, literals in conditions.sublists(answers):
                 found = make_list([_copy(item, k) for k, item in enumerate(items)])
@@ -219,9 +221,7 @@ class Frame:
         conditions = self._subgoals.conditions
 
         def solve(context: Context) -> Iterator[Context]:
-            answers: dict[tuple[Value, ...], list[Literals]] = {}
-            for values, when in self._subgoals.nested(subgoal(context), proofs=False):
-                answers.setdefault(values, []).append(when)
+            answers = _by_answer(self._subgoals.nested(subgoal(context), proofs=False))
             if not all(is_ground(values[0]) for values in answers):
                 where, names = "in what is aggregated", variables((goal.template,))
                 raise unbound(names, self.numbers, context, where, self._place)
@@ -253,6 +253,13 @@ class Frame:
             return self._database.call(linked(goal), [*names, slot], self._place)
 
         return self._database.add(LateCall(target))
+
+
+def _by_answer(found: Iterable[Answer]) -> dict[tuple[Value, ...], list[Literals]]:
+    answers: dict[tuple[Value, ...], list[Literals]] = {}
+    for values, when in found:
+        answers.setdefault(values, []).append(when)
+    return answers
 
 
 def _copy(term: Term, number: int) -> Any:

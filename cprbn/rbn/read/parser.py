@@ -75,7 +75,8 @@ def _cache_file() -> str | bool:
 
 def _parse(source: Source, start: str) -> Any:
     reset = _SOURCE.set(source)
-    parser, last = _parser().parse_interactive(source.text, start=start), None
+    parser: Any = _parser().parse_interactive(source.text, start=start)
+    last = None
     try:
         stack = parser.parser_state.state_stack
         for last in parser.iter_parse():
