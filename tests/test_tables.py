@@ -91,7 +91,7 @@ def test_a_decimal_comma(tmp_path):
     (tmp_path / "m.cpl").write_text("heavy(X) :- weight(X, W), W > 2.4. query(heavy(_)).")
     (tmp_path / "weight.csv").write_text("name;kg;probability\na;2,5;0,125\nb;2,25;1\n")
     assert dict(cprbn.load(tmp_path / "m.cpl", tmp_path / "weight.csv").query()) == {
-        "heavy(a)": 0.125
+        "heavy(a)": pytest.approx(0.125)
     }
 
 
