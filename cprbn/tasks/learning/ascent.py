@@ -22,6 +22,7 @@ _IDLE_STEPS = 3  # and so many such steps in a row are the end
 _ENOUGH, _FLATTER = 1e-4, 0.9  # Wolfe's conditions
 _TRIALS = 50
 _FIRST_STEP = 0.1
+_ADAPTATION = 1e3
 _NOISE = 1e-13  # as a share of the largest slope
 
 
@@ -71,9 +72,20 @@ def _scales(history: History, gradient: Array) -> Array:
     return 1 / np.where(squares > _NOISE**2, squares, 1.0)
 
 
+def _adapted(scales: Array, history: History) -> Array:
+    """To each coordinate's curvature, which differs as widely as how often the rules apply."""
+    steps, changes = (np.sum(np.square(some), axis=0) for some in zip(*history))
+    steps, changes = steps / scales, changes * scales
+    shares = np.where(changes > 0, steps * changes.sum(), 1.0)
+    shares /= np.where(changes > 0, changes * steps.sum(), 1.0)
+    return scales * np.clip(np.sqrt(shares), 1 / _ADAPTATION, _ADAPTATION)
+
+
 def _direction(gradient: Array, history: History, scales: Array) -> Array:
     if not history:
         return _FIRST_STEP * scales * gradient / (np.abs(scales * gradient).max() or 1.0)
+    if len(history) > 2:
+        scales = _adapted(scales, history)
     direction, shares = gradient, []
     for step, change in reversed(history):
         shares.append(step @ direction / (step @ change))
