@@ -147,6 +147,76 @@ def test_a_huge_model_that_cannot_be_lifted_is_refused_with_the_reason():
         lifted(theory, "s(1)", language="cpl")
 
 
+def test_a_huge_model_that_orders_its_objects_is_refused_with_the_reason():
+    theory = PERSON + " 0.3::a(X) :- person(X). 0.1::r :- a(X), a(Y), X < Y."
+    with pytest.raises(cprbn.LimitError, match=r"ground events.*</2"):
+        lifted(theory, "r", language="cpl")
+
+
+def test_a_few_objects_of_a_long_range_are_ground_in_pairs():
+    theory = """0.1::a(X) :- between(1, 20000, X), X < 8. r :- a(X), a(Y), X < Y."""
+    with in_this_process():
+        assert cprbn.parse(theory, "cpl").plan("r").lifting[0].startswith("not lifted")
+
+
+def test_a_message_names_real_objects():
+    theory = PERSON + r" 0.5::s(X) :- person(X), \+t(X). 0.5::t(X) :- person(X), \+s(X)."
+    with pytest.raises(cprbn.InputError, match=r"leaves [st]\(1\) neither"):
+        lifted(theory, "s(_)", language="cpl")
+
+
+def test_an_observed_count():
+    theory = f"""{PERSON} 0.02::sick(X) :- person(X). evidence(cases(20100)).
+        cases(N) :- aggregate_all(count, sick(_), N)."""
+    assert lifted(theory, "sick(1)", language="cpl")["sick(1)"] == near(0.0201)
+
+
+def test_two_counts_that_determine_each_other():
+    theory = f"""{PERSON} 0.4995::vote(X,a); 0.5005::vote(X,b) :- person(X).
+        wins :- aggregate_all(count, vote(_,a), A), aggregate_all(count, vote(_,b), B), A > B."""
+    expected = math.exp(log_tail(N, 0.4995, N // 2 + 1))
+    assert lifted(theory, "wins", language="cpl")["wins"] == near(expected)
+
+
+def test_pairs_of_a_small_class_and_a_huge_one():
+    text = f"""domain person = 1..{N}; domain workshop = {N + 1}..{N + 50};
+        hot([workshop]w) = 0.1; attends([person]x) = n-or{{ 0.3 * hot(w) | [workshop]w }};
+        series() = n-or{{ 1e-6 * attends(x) | [person]x }};"""
+    expected = sum(
+        math.comb(50, k) * 0.1**k * 0.9 ** (50 - k) * (1 - (1 - 1e-6 * (1 - 0.7**k)) ** N)
+        for k in range(51)
+    )
+    assert lifted(text, "series()")["series()"] == near(expected)
+
+
+HISTORY = """0.5::g. 0.5::k(X) :- p(X). day(T) :- between(1, {0}, T), T > 0.
+    0.01::c(X,T) :- k(X), day(T). 0.0001::c(X,T) :- k(X), day(T), g.
+    evidence(c(X,T)) :- p(X), day(T). r :- g."""
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "0.5::r :- f, a(X). 0.1::r :- a(X). f :- r.",
+        r"0.5::s(X) :- t(X), a(Y), X \= Y. t(X) :- s(X). 0.1::t(X) :- p(X). r :- s(_).",
+        "0.5::r. 0.4::b(X) :- p(X), r. evidence((a(X) ; b(X))) :- p(X).",
+        r"bad(2). r :- \+bad(N), aggregate_all(count, a(_), N).",
+        "r :- aggregate_all(sum(0.5), a(_), 2).",
+        "two(2.0). r :- two(K), aggregate_all(count, a(_), N), K is N.",
+        "limit(5/2). r :- limit(K), aggregate_all(count, a(_), N), N > K.",
+        "w(pi). r :- aggregate_all(sum(W), (a(_), w(W)), N), N > 7.",
+        "r :- aggregate_all(sum(10000000000000001), a(_), N), N mod 2 =:= 1.",
+        pytest.param(HISTORY.format(161), id="a member's evidence is barely a double"),
+        pytest.param(HISTORY.format(200), id="a member's evidence is below any double"),
+    ],
+)
+def test_auto_agrees_with_grounding_at_the_edge_of_what_lifts(rules):
+    with in_this_process():
+        model = cprbn.parse(f"p(X) :- between(1, 6, X). 0.3::a(X) :- p(X). {rules}", "cpl")
+        assert model.query("r")["r"] == near(model.query("r", engine="native")["r"])
+        assert "$" not in str(model.plan("r").lifting)
+
+
 def test_recursion_is_checked_without_listing_the_domain():
     with pytest.raises(cprbn.InputError, match=r"not well founded.*r\(\d\)"):
         lifted(PEOPLE + "r([person]x) = n-or{ 0.5 * r(y) | y : y != x };", "r(1)")

@@ -1,4 +1,4 @@
-"""Seeded random models give the same answers lifted and ground, on domains of 1 to 5."""
+"""Seeded random models give the same answers lifted and ground, on domains of 1 to 8."""
 
 import os
 from random import Random
@@ -16,7 +16,9 @@ LIMITS = {"time_limit": 0.4, "memory_limit": 0.5}  # the planner declines what w
 
 def network(random):
     size = random.randint(1, 5)
-    made = random_network(random, size=size, most_atoms=45, with_inputs=False, with_recursion=False)
+    made = random_network(
+        random, size=size, most_atoms=45, with_inputs=random.random() < 0.3, with_recursion=False
+    )
     atoms = list(made.atoms())
     if atoms and random.random() < 0.3:  # the same evidence on several objects
         name, value = random.choice(atoms)[0], random.random() < 0.5
@@ -82,6 +84,59 @@ def theory(random):
     return "\n".join(lines), "cpl"
 
 
+def population(random):
+    """Several classes, larger than the members that are kept, under rules of many shapes."""
+    size, pick = random.randint(3, 8), random.choice
+    cut = random.randint(0, size)
+    lines = [
+        f"p(X) :- between(1, {size}, X). old(X) :- between(1, {cut}, X).",
+        pick(["q(X) :- between(2, 4, X).", "q(u). q(v). q(w).", "q(X) :- old(X)."]),
+        *(f"w({k}, {pick([1, 1, 1, -2, 0.5])})." for k in range(1, size + 1)),
+        "0.3::a(X) :- p(X). 0.2::b(X) :- old(X). 0.4::c(X) :- q(X). 0.3::g. 0.1::h. 0.05::r.",
+    ]
+
+    def one(variable):
+        return pick(["a({})", "b({})", "a({})", "\\+a({})", "old({})"]).format(variable)
+
+    def some():
+        return pick(["g", "h", "g", "\\+g"])
+
+    def total():
+        fold = pick(["count", "sum(W)", "sum(W*2)", "max(W)", "min(W)"])
+        return f"aggregate_all({fold}, (w(Z,W), {one('Z')}), N), N {pick(['>', '=<', '=:='])} 1"
+
+    in_pair = ["c(Y)", "a(X)", "c(Y), a(X)", "c(Y), b(X)"]
+    shapes = [
+        lambda: f"a(X) :- p(X), {some()}",
+        lambda: f"b(X) :- p(X), ({one('X')} ; {some()})",
+        lambda: f"{pick('hr')} :- p(X), {one('X')}, {some()}",
+        lambda: f"{pick('hr')} :- p(X), {one('X')}",
+        lambda: f"{pick('gr')} :- h",
+        lambda: f"r :- (b(X) ; c(Y), {some()})",
+        lambda: f"b(X); 0.1::{pick(['h', 'r', 'a(X)'])} :- a(X)",
+        lambda: f"\\+b(X) :- p(X), {pick(['a(X)', 'g'])}",
+        lambda: f"{pick(['b(X)', 'r', 'c(Y)'])} :- p(X), q(Y), {pick(in_pair)}",
+        lambda: f"b(X) :- p(X), a(Y), X \\= Y, {one('X')}",
+        lambda: f"r :- p(X), \\+ (b(Y), Y \\= X), {one('X')}",
+        lambda: f"r :- forall(old(X), {one('X')})",
+        lambda: f"{pick(['r :- ', 'h :- ', 'c(X) :- q(X), '])}{total()}",
+        lambda: f"r :- n(N), aggregate_all(count, (p(X), {one('X')}), M), N > M",
+        lambda: "t(X,0) :- a(X). 0.6::t(X,T) :- between(1,2,T), U is T-1, t(X,U). b(X) :- t(X,2)",
+    ]  # fmt: skip
+    lines += [f"{pick([0.2, 0.5, 0.8])}::{pick(shapes)()}." for _ in range(random.randint(2, 5))]
+    lines.append("n(N) :- aggregate_all(count, b(_), N).")
+    observed = ["r", "h", "b(1)", f"a({size})", "n(2)", "(a(1), b(_))"]
+    for _ in range(random.randint(0, 2)):
+        value = pick(["true", "false"])
+        if random.random() < 0.5:
+            lines.append(f"evidence({pick(observed)}, {value}).")
+        else:
+            goal = pick(["a(X)", "b(X)", "\\+b(X)", "(a(X) ; b(X))"])
+            lines.append(f"evidence({goal}, {value}) :- {pick(['old(X)', 'w(X,1)'])}.")
+    asked = ["g", "h", "b(_)", "c(_)", "a(2)", "(a(X), b(Y))", "(b(X), c(Y))", "n(1)"]
+    return "\n".join([*lines, f"query(r). query({pick(asked)})."]), "cpl"
+
+
 def outcome(model, engine):
     try:
         return model.query(engine=engine, **LIMITS)
@@ -93,6 +148,7 @@ def is_lifted_rightly(text, language):
     with in_this_process():
         model = cprbn.parse(text, language, functions=OWN_FUNCTIONS if language == "rbn" else None)
         lifted = outcome(model, "lifted")
+        assert "$" not in str(lifted), text
         if isinstance(lifted, cprbn.InputError) and "nothing can be lifted" in lifted.message:
             return False
         ground = outcome(model, "native")
@@ -112,7 +168,7 @@ def is_lifted_rightly(text, language):
 
 
 @pytest.mark.parametrize("batch", range(2 * ROUNDS))
-@pytest.mark.parametrize("maker", [network, theory])
+@pytest.mark.parametrize("maker", [network, theory, population])
 def test_lifted_and_ground_agree(maker, batch):
-    seeds = (f"{maker.__name__} {batch} {k}" for k in range(70))
+    seeds = (f"{maker.__name__} {batch} {k}" for k in range(70 if maker is theory else 50))
     assert sum(is_lifted_rightly(*maker(Random(seed))) for seed in seeds) > 10

@@ -11,7 +11,7 @@ from cprbn.lift.answers import about_witnesses, for_class, replaced
 from cprbn.lift.ground.eliminate import Elimination, eliminate
 from cprbn.lift.ground.items import Ground, check, items_of
 from cprbn.lift.ground.template import Solve
-from cprbn.lift.members import Class, Member, Obstacle, copies
+from cprbn.lift.members import Class, Member, Obstacle, constants_in, copies
 from cprbn.lift.program.reduce import Reduced
 from cprbn.program.terms import Term
 
@@ -37,8 +37,9 @@ def lift(reduced: Reduced, solve: Solve, depth: float) -> Lifted:
     shown: dict[Term, Term] = {name: for_class(m) for name, m in reduced.members.items()}
     shown |= {name: reduced.objects[name] for name in reduced.witnesses}
     evidence = [seen._replace(goal=replaced(seen.goal, shown)) for seen in grounding.evidence]
-    grounding = grounding._replace(asked=asked, evidence=evidence)
+    grounding = grounding._replace(asked=asked)
     ground = items_of(builder, grounding, reduced.members, program.label)
+    ground.evidence = list(evidence)
     firsts = {member: name for name, member in reduced.members.items() if not member.number}
     to_first = {name: firsts[Member(m.of, 0)] for name, m in reduced.members.items()}
 
@@ -50,6 +51,7 @@ def lift(reduced: Reduced, solve: Solve, depth: float) -> Lifted:
     if size < _FEW_EVENTS:  # then grounding is quicker than a large table
         ground.most_cases //= 4
     try:
+        _check_evidence(grounding, ground, reduced)
         check(ground)
         elimination = eliminate(ground, twin, solve, depth)
     except Obstacle as obstacle:
@@ -57,7 +59,16 @@ def lift(reduced: Reduced, solve: Solve, depth: float) -> Lifted:
         raise
     made = {seen.atom for seen in ground.evidence} - {seen.atom for seen in evidence}
     classes = {member.of for members in (*about, ground.counted) for member in members}
+    ground.names[:] = [name and replaced(name, reduced.objects) for name in ground.names]
     return Lifted(_lowered(ground, grounding, made), elimination, classes, size)
+
+
+def _check_evidence(grounding: Grounding, ground: Ground, reduced: Reduced) -> None:
+    """The atom for a ground conjunction has no arguments, so it would not stand for its like."""
+    for seen in grounding.evidence:
+        named = {reduced.members[c] for c in constants_in(seen.goal) if c in reduced.members}
+        if hidden := named - ground.members([seen.atom]):
+            raise Obstacle(f"an evidence rule observes a compound goal ({seen.place})", hidden)
 
 
 def _lowered(ground: Ground, grounding: Grounding, made: set[int]) -> Grounding:

@@ -8,11 +8,12 @@ from typing import NamedTuple, TypeVar
 
 from cprbn.errors import Error, ImpossibleEvidence, InputError, LimitError
 from cprbn.ground.simplify import simplify
-from cprbn.ground.theory import Theory
+from cprbn.ground.theory import Theory, definition
 from cprbn.lift.answers import instances_of, replaced, with_objects
 from cprbn.lift.members import Class, Obstacle, TooManyTies
 from cprbn.lift.program.aggregates import with_formulas
 from cprbn.lift.program.classes import Survey, classes_of, is_promising, survey
+from cprbn.lift.program.growth import predicted_events
 from cprbn.lift.program.reduce import Reduced, reduce
 from cprbn.limits import GROUND_EVENTS, Limits
 from cprbn.plan.jobs import Method
@@ -28,7 +29,8 @@ E = TypeVar("E", bound=Error)
 SHALLOW, DEEP = 345.0, 1e6
 _SMALLEST_CLASS = 6  # below this, or with more classes than the next, grounding is as quick
 _MOST_CLASSES = 40
-_SHRINKS_FROM = 200
+_SHRINKS_FROM = 200  # objects in a class, for `some_true_instances`
+_SURELY = 4  # the factor by which a predicted size may be too large
 QUICK_TO_GROUND = 300_000  # events
 
 
@@ -65,7 +67,10 @@ def prepare_lifted(
     if forced:
         raise InputError(f"nothing can be lifted: {reasons}", advice="Leave out --engine lifted.")
     if size > GROUND_EVENTS:
-        raise LimitError(f"the model has {size:.2g} ground events, and cannot be lifted: {reasons}")
+        raise LimitError(
+            f"the model has about {size:.1g} ground events, and cannot be lifted: {reasons}",
+            advice="--engine native tries to ground it all the same.",
+        )
     with _explained(notes):
         return Lifting(prepare(program), notes)
 
@@ -96,6 +101,9 @@ def _lifted(
     smallest = 1 if forced else _SMALLEST_CLASS
     classes, hindrances = classes_of(found, smallest)
     obstacles += hindrances
+    if hindrances and (size := predicted_events(found)) > _SURELY * GROUND_EVENTS:
+        hindrances[0].ground_size = int(size)
+        return None
     if len(classes) > _MOST_CLASSES:
         largest = sorted(classes, key=lambda of: -of.size)[:_MOST_CLASSES]
         is_worth = forced or 2 * sum(of.size for of in largest) > sum(of.size for of in classes)
@@ -126,6 +134,9 @@ def _attempt(
         grounding, elimination, needed, size = lift(
             reduced, partial(_chances, limits=limits), depth
         )
+    except Obstacle as obstacle:
+        obstacle.reason = with_objects(obstacle.reason, reduced)
+        raise
     except Error as error:
         if is_rewritten or isinstance(error, LimitError):  # grounding will tell if it is real
             raise Obstacle(with_objects(error.message, reduced)) from None
@@ -134,7 +145,7 @@ def _attempt(
         prepared = _with_all_members(reduced, from_grounding(reduced.program, grounding))
     except ImpossibleEvidence as error:
         if elimination.lost == -math.inf:
-            raise
+            raise _with_objects(error, reduced) from None
         if depth < DEEP:
             return _attempt(found, classes, is_rewritten, limits, DEEP)
         if size > QUICK_TO_GROUND:
@@ -168,13 +179,25 @@ def _with_all_members(reduced: Reduced, prepared: Prepared) -> Prepared:
     return prepared._replace(asked=asked, faults=faults)
 
 
-def _chances(theory: Theory, atoms: Sequence[int], limits: Limits) -> list[float]:
+def _chances(theory: Theory, atoms: Sequence[int], limits: Limits) -> tuple[list[float], bool]:
+    """Also whether an atom that can hold is too unlikely for a double."""
+    from cprbn.lift.ground.template import UNDERFLOW
+
+    method = Method(split="divorce")
     theory, settled = simplify(theory, atoms)
     if stratify(theory).undefined is not None:
         raise Obstacle("a member's atoms are on a loop through negation")
     unsettled = [atom for atom in atoms if atom not in settled]
-    found = solve(theory, unsettled, [], Method(split="divorce"), limits).marginals
-    return [float(settled[atom]) if atom in settled else found[atom] for atom in atoms]
+    found = solve(theory, unsettled, [], method, limits).marginals
+    chances = [float(settled[atom]) if atom in settled else found[atom] for atom in atoms]
+    tiny = [atom for atom in unsettled if found[atom] < math.exp(UNDERFLOW)]
+    rarest = sum(math.log(min(filter(None, (*e.chances, e.rest)))) for e in theory.events)
+    if not tiny or rarest > UNDERFLOW:
+        return chances, False
+    some = len(theory.names)  # as evidence, whose probability is found in logarithms
+    events = (*theory.events, *(definition(some, (atom,)) for atom in tiny))
+    theory = theory._replace(names=(*theory.names, None), events=events)
+    return chances, solve(theory, [], [some], method, limits).log_evidence > -math.inf
 
 
 def some_true_instances(program: Program) -> list[Atom]:

@@ -16,6 +16,7 @@ from cprbn.tasks.faults import check_negation, impossible_evidence
 from cprbn.tasks.lifting import (
     DEEP,
     QUICK_TO_GROUND,
+    SHALLOW,
     FewerQueries,
     Lifting,
     doubted,
@@ -28,6 +29,7 @@ from cprbn.tasks.solve import named, solve
 T = TypeVar("T")
 
 _MARGIN = 23.0  # in logarithms, between the smallest result and what lifting has left out
+_BELOW_DOUBLES = 850.0  # a depth at which what is left out cannot show in a probability
 _NUMBER = re.compile(r"((?:(?<=[(\[, ])-)?[0-9]{1,18}(?:\.[0-9]+)?)")
 
 
@@ -62,7 +64,8 @@ def _lifted(program: Program, method: Method, limits: Limits) -> Answer:
     inner = method._replace(engine="auto") if method.engine == "lifted" else method
     lifting = prepare_lifted(program, method, limits)
     while True:
-        is_last = lifting.depth == DEEP or lifting.lost == -math.inf
+        is_last = lifting.depth > SHALLOW or lifting.lost == -math.inf
+        depth = DEEP
         try:
             found = answer(program, lifting.prepared, inner, limits, start)
         except LimitError as error:
@@ -81,10 +84,12 @@ def _lifted(program: Program, method: Method, limits: Limits) -> Answer:
                 return found._replace(log_evidence=log_evidence, engine="lifted")
             if is_last and lifting.ground_size > QUICK_TO_GROUND:
                 raise LimitError("the evidence is too improbable for lifted inference")
+            if log_evidence > lifting.lost + _MARGIN:
+                depth = _BELOW_DOUBLES - log_evidence
         lifting = (
             Lifting(prepare(program), [])
             if is_last
-            else prepare_lifted(program, method, limits, DEEP)
+            else prepare_lifted(program, method, limits, depth)
         )
 
 

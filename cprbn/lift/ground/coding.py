@@ -17,6 +17,15 @@ from cprbn.lift.members import Obstacle
 from cprbn.program.formulas import Function
 
 _BITS = 62
+Column = tuple[tuple[int, ...], ...]  # what each case of each template adds to a digit
+
+
+def _steps(sums: Sequence[Sequence[int]], sign: int) -> tuple[Column, list[int], int]:
+    """Each sum as so many units from its template's least, or with sign -1 its greatest."""
+    origins = [min(own) if sign > 0 else max(own) for own in sums]
+    offsets = [[code - origin for code in own] for own, origin in zip(sums, origins)]
+    unit = sign * (math.gcd(*(offset for own in offsets for offset in own)) or 1)
+    return tuple(tuple(offset // unit for offset in own) for own in offsets), origins, unit
 
 
 class Coding:
@@ -33,7 +42,7 @@ class Coding:
         self._digits: dict[int, tuple[int, int, int, int]] = {}  # start, unit, weight and base
         cases = [[c for some in t.cases.values() for c in some] for t, _ in templates]
         self._totals: dict[tuple[int, tuple[tuple[int, Value], ...]], int] = {}
-        columns: dict[tuple[tuple[int, ...], ...], tuple[int, int]] = {}
+        columns: dict[Column, tuple[int, int]] = {}  # the weight and the base of each digit
         shift, weight = len(gates), 1
         for crowd, function in crowds.items():
             counts: Counter[Value] = Counter()
@@ -48,10 +57,11 @@ class Coding:
                 self.fields[crowd], shift = (shift, (1 << width) - 1 << shift), shift + width
                 continue
             sums = [[sum(self._codes(case, crowd)) for case in some] for some in cases]
-            start = sum(min(own) * times for own, (_, times) in zip(sums, templates))
-            unit = math.gcd(*(code - min(own) for own in sums for code in own)) or 1
-            column = tuple(tuple((code - min(own)) // unit for code in own) for own in sums)
-            if column not in columns:  # sums that always agree share a digit
+            # Sums share a digit if one determines the other, as the votes for two parties do.
+            scales = [_steps(sums, 1), _steps(sums, -1)]
+            column, origins, unit = next((s for s in scales if s[0] in columns), scales[0])
+            start = sum(origin * times for origin, (_, times) in zip(origins, templates))
+            if column not in columns:
                 base = 1 + sum(max(own) * times for own, (_, times) in zip(column, templates))
                 columns[column], weight = (weight, base), weight * base
             self._digits[crowd] = (start, unit, *columns[column])

@@ -12,11 +12,10 @@ from cprbn.lift.ground.coding import Coding
 from cprbn.lift.ground.items import Ground
 from cprbn.lift.ground.pairs import Coupling, count_pairs
 from cprbn.lift.ground.powers import LINEAR_DEPTH, Outcomes, Powers, Wave, log_sum, outcomes_of
-from cprbn.lift.ground.template import Gate, Template
+from cprbn.lift.ground.template import UNDERFLOW, Gate, Template
 from cprbn.lift.members import Members, TooManyTies
 
 _NOTHING: Outcomes = {0: Wave(0, np.zeros(1))}
-_UNDERFLOW = -690.0
 
 
 class Effect(NamedTuple):
@@ -56,10 +55,7 @@ def effect_of(
     for row in product((False, True), repeat=len(inputs)):
         values, parts = dict(zip(inputs, row)), []
         if coupling:
-            size = sum(single.size for single in singles if single.guesses)
-            found, noise = count_pairs(
-                coupling, coding, values, 50 if depth <= LINEAR_DEPTH else 400 + size
-            )
+            found, noise = count_pairs(coupling, coding, values, _digits(coupling, depth))
             parts.append(_normalised(found))
             lost = max(lost, noise)
         for number, (template, times) in enumerate(independent, len(singles)):
@@ -73,9 +69,17 @@ def effect_of(
     # What is cut from one copy is cut from each, and in each of the steps of squaring.
     repeats = math.log(100 * sum(times for _, times in counted) ** 2)
     lost = max(lost, powers.cut + max(weight for weight, _ in rows.values()))
-    if any(template.is_delicate for template in templates):
-        lost = max(lost, _UNDERFLOW)
+    if any(template.underflows for template in templates):
+        lost = max(lost, UNDERFLOW + math.log(ground.most_cases))
     return Effect(coding, inputs, rows, lost + repeats)
+
+
+def _digits(coupling: Coupling, depth: float) -> int:
+    """How many decimal places a count of pairs is right to. Each costs time."""
+    if depth <= LINEAR_DEPTH:
+        return 50
+    signed = sum(single.size for single in coupling.singles if single.guesses)
+    return min(400 + signed, math.ceil(depth / math.log(10)))
 
 
 def _normalised(outcomes: Outcomes) -> tuple[float, Outcomes]:

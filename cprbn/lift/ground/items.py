@@ -161,7 +161,6 @@ def items_of(
     for root in dict.fromkeys(grounding.roots()):
         if crowds.settled.get(root):
             ground.add(definition(root, ()))
-    ground.evidence = list(grounding.evidence)
     inputs = ground.inputs()
     needed = set(reachable(grounding.roots(), lambda atom: inputs.get(atom, ())))
     ground.items = [item for item in ground.items if not needed.isdisjoint(item.heads)]
@@ -184,15 +183,18 @@ def _hoisted(formula: Formula, ground: Ground) -> Formula | Event:
 def check(ground: Ground) -> None:
     """For what no elimination can handle."""
     inputs = ground.inputs()
-    for loop in components(inputs, lambda atom: inputs.get(atom, ())):
-        if len({ground.members([atom]) for atom in loop}) > 1:
-            reason = f"{ground.describe(loop)} is on a loop that runs through several objects"
-            raise Obstacle(reason, ground.members(loop))
+    loops = list(components(inputs, lambda atom: inputs.get(atom, ())))
+    loop_of = {atom: k for k, loop in enumerate(loops) for atom in loop}
     for item in ground.items:
-        is_loop = not set(item.heads).isdisjoint(item.reads)
+        # Feedback is guessed and then checked, which would let a loop be its own cause.
+        fed = {loop_of[atom] for atom in item.reads}
+        for head in item.heads:
+            if loop_of[head] in fed and ground.members([head]) != item.members:
+                name = ground.describe([head, *loops[loop_of[head]]])
+                reason = f"{name} is on a loop that runs through several objects"
+                raise Obstacle(reason, item.members)
+    for item in ground.items:
         for crowd in ground.crowds.keys() & item.reads:
             if item.members != ground.members([crowd]):
                 reason = f"{ground.describe(item.heads)} reads a total over a whole class"
                 raise Obstacle(reason, item.members)
-        if is_loop and any(item.members != ground.members([head]) for head in item.heads):
-            raise Obstacle(f"{ground.describe(item.heads)} depends on itself", item.members)

@@ -5,6 +5,7 @@ Weights may be negative, and their terms cancel, so all is in decimals of the cu
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from math import comb, prod
 from typing import Any, NamedTuple
 
@@ -31,10 +32,12 @@ class Polynomial:
     def __pow__(self, times: int) -> "Polynomial":
         if len(self.coefficients) == 2:
             low, high = self.coefficients
-            terms = range(times + 1)
-            return Polynomial(
-                [comb(times, k) * _power(low, times - k) * _power(high, k) for k in terms]
-            )
+            if not low:
+                return Polynomial([*[ZERO] * times, _power(high, times)])
+            terms, ratio = [_power(low, times)], high / low
+            for k in range(times):
+                terms.append(terms[-1] * ratio * (times - k) / (k + 1))
+            return Polynomial(terms)
         half = self ** (times // 2) if times > 1 else Polynomial([ONE])
         return half * half * (self if times % 2 else ONE)
 
@@ -73,15 +76,24 @@ def merged(kinds: Kinds) -> Kinds:
 
 def _free(kinds: Kinds) -> list[int]:
     """Kinds whose pairs among themselves all weigh 1, so that their counts need not be listed."""
-    found: list[int] = []
-    for k in sorted(range(len(kinds.pairs)), key=lambda k: -kinds.pairs[k].count(ONE)):
-        if all(kinds.pairs[k][j] == ONE for j in (k, *found)):
-            found.append(k)
-    return found
+    order = sorted(range(len(kinds.pairs)), key=lambda k: -kinds.pairs[k].count(ONE))
+
+    def favouring(own: int) -> list[int]:
+        found: list[int] = []
+        for k in sorted(order, key=lambda k: kinds.classes[k] != own):
+            if all(kinds.pairs[k][j] == ONE for j in (k, *found)):
+                found.append(k)
+        return found
+
+    return min(map(favouring, range(len(kinds.sizes))), key=partial(_terms, kinds))
 
 
 def number_of_terms(kinds: Kinds) -> int:
-    free, terms = _free(kinds), []
+    return _terms(kinds, _free(kinds))
+
+
+def _terms(kinds: Kinds, free: list[int]) -> int:
+    terms = []
     for own, size in enumerate(kinds.sizes):
         members = [k for k, of in enumerate(kinds.classes) if of == own]
         listed = len(set(members) - set(free)) - set(members).isdisjoint(free)

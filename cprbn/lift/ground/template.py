@@ -17,7 +17,9 @@ from cprbn.ground.theory import Aggregate, Event, Literals, Theory, definition
 from cprbn.lift.ground.items import NOBODY, Ground, Item, Share
 from cprbn.lift.members import Members, Obstacle, TooManyTies
 
-Solve = Callable[[Theory, Sequence[int]], list[float]]  # the probabilities of some atoms
+UNDERFLOW = -690.0  # the log of a chance that is near the smallest double
+# The probabilities of some atoms, and whether one that can hold is too unlikely for a double.
+Solve = Callable[[Theory, Sequence[int]], tuple[list[float], bool]]
 
 
 class Gate(NamedTuple):
@@ -46,7 +48,7 @@ class Case(NamedTuple):
 class Template(NamedTuple):
     inputs: tuple[int, ...]
     cases: dict[tuple[bool, ...], list[Case]]  # for each value of the inputs
-    is_delicate: bool  # it has chances so small that their product may have underflowed
+    underflows: bool  # some case is too unlikely for a double, and so is missing or imprecise
 
     def given(self, values: Mapping[int, bool]) -> list[Case]:
         return self.cases[tuple(values[atom] for atom in self.inputs)]
@@ -103,7 +105,8 @@ def template_of(
     rows = list(product(*axes))
     asked = writer.exclusive_atoms(len(rows))
     writer.events += list(map(definition, asked, rows))
-    chances = solve(Theory(tuple(writer.names), tuple(writer.events), aggregates), asked)
+    theory = Theory(tuple(writer.names), tuple(writer.events), aggregates)
+    chances, underflows = solve(theory, asked)
     cases: dict[tuple[bool, ...], list[Case]] = {}
     for (clash, *row), chance in zip(rows, chances):
         holds = [literal > 0 for literal in row[: len(bits)]]
@@ -113,8 +116,7 @@ def template_of(
             added = [(s.crowd, own[atom]) for s, own, atom in zip(shares, values, row[len(bits) :])]
             seen = tuple(holds[len(bits) - len(watched) :])
             found.append(Case(chance * 2 ** len(inputs), clash < 0, fired, seen, tuple(added)))
-    numbers = [p for event in writer.events for p in (*event.chances, event.rest) if p]
-    return Template(inputs, cases, min(numbers) < 1e-30)
+    return Template(inputs, cases, underflows)
 
 
 def _gates(

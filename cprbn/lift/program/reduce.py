@@ -1,15 +1,15 @@
 """The program with only a few members of each class: as many as one clause can tell apart."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice
+from itertools import islice
 from typing import NamedTuple
 
 from cprbn.lift.members import Class, Member, Obstacle
 from cprbn.lift.program.classes import Survey, atom_of, sorts_of
-from cprbn.lift.program.sorts import span_of
-from cprbn.program.goals import Body, body_of, calls, map_calls
-from cprbn.program.rules import Program, Rule, definitions
-from cprbn.program.terms import Atom, Predicate, Term, arguments, make_atom, predicate
+from cprbn.lift.program.ranges import with_listed_ranges
+from cprbn.program.goals import body_of, calls
+from cprbn.program.rules import Program
+from cprbn.program.terms import Atom, Term, arguments, make_atom, predicate
 
 _MOST_LISTED = 200_000  # objects of one range that are in no class
 
@@ -29,14 +29,10 @@ def reduce(found: Survey, classes: Sequence[Class]) -> Reduced:
 class _Reducer:
     def __init__(self, found: Survey, classes: Sequence[Class]) -> None:
         self._found, self._sorts = found, {of.sort for of in classes}
-        self._defined = definitions((*found.program.rules, *found.facts))
         self._result = Reduced(found.program, {}, {}, {}, set())
         self._names: dict[tuple[int | None, Term], Term] = {}
         self._dropped: dict[int | None, list[range]] = {}
         self._dropped_singles: set[tuple[int | None, Term]] = set()
-        self._ranges: list[Rule] = []
-        self._declared: set[Predicate] = set()
-        self._numbers = count()
         for number, of in enumerate(classes):
             self._add(number, of)
 
@@ -57,30 +53,21 @@ class _Reducer:
                 self._result.members[name] = Member(of, k - of.witnesses)
 
     def reduced(self) -> Reduced:
-        program, number = self._found.program, count()
-        rules = []
-        for rule, k in zip(program.rules, number):
-            rules.append(rule._replace(body=self._body(rule.body, k)))
-            if not self._sorts.isdisjoint(self._found.sorts.of_variables(k).values()):
-                self._result.about_members.add(id(rules[-1]))
-        queries = [q._replace(body=self._body(q.body, next(number))) for q in program.queries]
-        evidence = [o._replace(body=self._body(o.body, next(number))) for o in program.evidence]
-        goals = [*(query.goal for query in queries), *(seen.goal for seen in evidence)]
+        program = with_listed_ranges(self._found, self._sorts, self._within)
+        for number, rule in enumerate(program.rules[: len(self._found.program.rules)]):
+            if not self._sorts.isdisjoint(self._found.sorts.of_variables(number).values()):
+                self._result.about_members.add(id(rule))
+        goals = [*(query.goal for query in program.queries), *(o.goal for o in program.evidence)]
         if any(
             predicate(atom) == ("between", 3) for goal in goals for atom in calls(body_of(goal))
         ):
             raise Obstacle("between/3 is itself asked or observed")
-        rules += [
-            f._replace(heads=(a,)) for f in self._found.facts if (a := self._kept(atom_of(f)))
-        ]
-        evidence += [
+        facts = [f._replace(heads=(a,)) for f in self._found.facts if (a := self._kept(atom_of(f)))]
+        observed = [
             o._replace(goal=a) for o in self._found.observed if (a := self._kept(atom_of(o)))
         ]
         program = program._replace(
-            rules=(*rules, *self._ranges),
-            queries=tuple(queries),
-            evidence=tuple(evidence),
-            declared=program.declared | self._declared,
+            rules=(*program.rules, *facts), evidence=(*program.evidence, *observed)
         )
         return self._result._replace(program=program)
 
@@ -96,19 +83,6 @@ class _Reducer:
         names = list(map(self._name, sorts_of(atom, self._found.sorts), arguments(atom)))
         kept = [name for name in names if name is not None]
         return make_atom(predicate(atom)[0], kept) if len(kept) == len(names) else None
-
-    def _body(self, body: Body, number: int) -> Body:
-        def listed(goal: Atom) -> Atom:
-            span = span_of(goal, self._found.sorts.clauses[number].body, self._defined)
-            sort = None if span is None else self._found.sorts.of_variables(number)[goal[3]]  # type: ignore[index]
-            if span is None or sort not in self._sorts:
-                return goal
-            name = f"$some_range{next(self._numbers)}"
-            self._declared.add((name, 1))
-            self._ranges += [Rule(((name, member),)) for member in self._within(span, sort)]
-            return (name, goal[3])
-
-        return map_calls(body, listed)
 
     def _within(self, span: range, sort: int | None) -> Iterator[Term]:
         rest = list(_without(span, self._dropped.get(sort, ())))
