@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cprbn.api.asking import Asking
-from cprbn.api.rbn import RelationalNetwork
+from cprbn.api.rbn import RelationalNetwork, check_known
 from cprbn.errors import InputError
 from cprbn.program.formulas import unknown
 from cprbn.rbn.meaning import formulas as f
@@ -14,7 +14,7 @@ from cprbn.rbn.meaning.unknowns import Unknowns
 from cprbn.rbn.read.data import NUMERIC
 from cprbn.rbn.read.declarations import declared_values
 from cprbn.rbn.read.facts import Usage
-from cprbn.rbn.read.files import Written, _arities, read_data, together
+from cprbn.rbn.read.files import Written, arities_in, read_data, together
 from cprbn.rbn.read.parser import parse_model
 from cprbn.rbn.read.rdef import Domain, read_domains
 from cprbn.rbn.read.records import records
@@ -80,9 +80,7 @@ def _parameters(uses: Sequence[Word], asking: Asking) -> list[Unknown]:
     """Those that are not set. A name that is used with both signs is a probability."""
     bounds = {word.text[1:]: _BOUNDS["$"] for word in uses}
     bounds |= {word.text[1:]: _BOUNDS["#"] for word in uses if word.text[0] == "#"}
-    for name in asking.parameters.keys() - bounds.keys():
-        known = ", ".join(bounds) or "none"
-        raise InputError(f"the network has no parameter {name}", advice=f"It has {known:.500}.")
+    check_known(asking.parameters, bounds)
     return [Unknown(name, *some) for name, some in bounds.items() if name not in asking.parameters]
 
 
@@ -96,7 +94,7 @@ def _domains(reading: RelationalNetwork) -> Sequence[tuple[Written, Domain | Non
         raise InputError("learning takes one .rdef, which may have several domains and cases")
     statements = parse_model(reading.written.definitions[0].place.source)
     defined = {d.name.text for d in statements.definitions if not d.is_macro}
-    usage = Usage(_arities(statements), defined, declared_values(statements))
+    usage = Usage(arities_in(statements), defined, declared_values(statements))
     others = {path: read_data(path, usage) for path in paths if path not in files}
 
     def on(domain: Domain) -> Written:

@@ -1,6 +1,6 @@
 """A relational Bayesian network as a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,10 +58,14 @@ def read_rbn(
     return RelationalNetwork(written, dict(functions), paths)
 
 
-def _check_parameters(network: Network, values: Mapping[str, float]) -> None:
-    for name in values.keys() - network.parameters.keys():
-        known = ", ".join(network.parameters) or "none"
+def check_known(given: Iterable[str], parameters: Collection[str]) -> None:
+    for name in (name for name in given if name not in parameters):
+        known = ", ".join(parameters) or "none"
         raise InputError(f"the network has no parameter {name}", advice=f"It has {known:.500}.")
+
+
+def _check_parameters(network: Network, values: Mapping[str, float]) -> None:
+    check_known(values, network.parameters)
     if unset := [word for name, word in network.parameters.items() if name not in values]:
         names = ", ".join(word.text for word in unset[:20]) + ", ..." * (len(unset) > 20)
         raise InputError(

@@ -9,7 +9,7 @@ from cprbn.errors import ImpossibleEvidence, InputError, Place
 from cprbn.ground.builder import Builder
 from cprbn.ground.demand import Grounder, ground_roots
 from cprbn.ground.simplify import simplify
-from cprbn.ground.theory import Theory, definition
+from cprbn.ground.theory import Theory
 from cprbn.program.builtins import is_builtin
 from cprbn.program.goals import CONTROL, Body, body_of, visible_variables
 from cprbn.program.rules import Observation, Program, Query, Rule, check_truth
@@ -72,12 +72,9 @@ def ground(program: Program, grounder: Grounder = "auto", *, assume: bool = True
     from cprbn.ground.formulas.lower import Lowering
 
     instances = Instances(grounding.theory, builder.numbers, [*grounding.roots(), *builder.read])
-    names = list(grounding.theory.names)
-    lowering = Lowering(instances.graph, names, program.label)
+    lowering = Lowering(instances.graph, list(grounding.theory.names), program.label)
     lowering.lower(instances.formulas(), {o.atom: o.value for o in grounding.evidence if assume})
-    facts = [definition(atom, ()) for atom, holds in instances.settled.items() if holds]
-    events = (*facts, *instances.plain_events(), *lowering.writer.events)
-    theory = Theory(tuple(names), events, tuple(lowering.writer.aggregates()))
+    theory = lowering.theory(instances)
     return grounding._replace(theory=theory, faults=lowering.faults, assumed=lowering.assumed)
 
 

@@ -7,16 +7,20 @@ import argparse
 import sys
 from fnmatch import fnmatch
 
+from tests.bench import learning, reuse
 from tests.bench.compare import Timings, cause, compare
 from tests.bench.markdown import Layout
 from tests.bench.rows import TABLES, Row, Table
 from tests.bench.theories import Unavailable
 
+OTHER_TABLES = {"reuse": reuse.table, "learning": learning.table}  # with layouts of their own
+
 
 def main() -> int:
     timings: Timings = {}
     wrong = False
-    for table in _chosen_tables():
+    tables, others = _chosen_tables()
+    for table in tables:
         layout = Layout(table)
         print(layout.heading(), flush=True)
         for row in table.rows:
@@ -30,6 +34,10 @@ def main() -> int:
             for note in outcome.faults + [f"{peer.solver}: {cause(peer.run)}" for peer in failed]:
                 _note(row, note)
             wrong |= bool(outcome.faults)
+    for key in others:
+        text, is_right = OTHER_TABLES[key]()
+        print(text, flush=True)
+        wrong |= not is_right
     return int(wrong)
 
 
@@ -37,7 +45,7 @@ def _note(row: Row, text: str) -> None:
     print(f"{row.theory.name}: {text}", file=sys.stderr)
 
 
-def _chosen_tables() -> list[Table]:
+def _chosen_tables() -> tuple[list[Table], list[str]]:
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
     parser.add_argument("rows", nargs="*", help="TABLE, MODEL or TABLE/MODEL, such as 'auto/hmm*'")
     patterns = parser.parse_args().rows or ["*"]
@@ -47,14 +55,19 @@ def _chosen_tables() -> list[Table]:
         return any(fnmatch(name, pattern) for name in names)
 
     for pattern in patterns:
-        if not any(matches(table, row, pattern) for table in TABLES for row in table.rows):
+        if pattern not in OTHER_TABLES and not any(
+            matches(table, row, pattern) for table in TABLES for row in table.rows
+        ):
             lines = (f"{t.key}: {' '.join(row.theory.name for row in t.rows)}" for t in TABLES)
-            parser.error("\n  ".join([f"no row is named {pattern}. The tables are:", *lines]))
+            parser.error(
+                "\n  ".join([f"no row is named {pattern}. The tables are:", *lines, *OTHER_TABLES])
+            )
     chosen = (
         t._replace(rows=[row for row in t.rows if any(matches(t, row, p) for p in patterns)])
         for t in TABLES
     )
-    return [table for table in chosen if table.rows]
+    others = [key for key in OTHER_TABLES if any(fnmatch(key, p) for p in patterns)]
+    return [table for table in chosen if table.rows], others
 
 
 if __name__ == "__main__":

@@ -1,7 +1,4 @@
-"""`learn` beside `problog lfi`, on the same cases. Run as `python -m tests.bench.learning`.
-
-Exits 1 if our likelihood is below theirs; a missed speed is only shown.
-"""
+"""`learn` beside `problog lfi`, on the same cases."""
 
 import json
 import re
@@ -63,9 +60,3 @@ def table() -> tuple[str, bool]:
 def _example(case: dict[str, bool | None]) -> str:
     seen = [(atom, value) for atom, value in case.items() if value is not None]
     return "".join(f"evidence({atom},{str(value).lower()}).\n" for atom, value in seen)
-
-
-if __name__ == "__main__":
-    text, in_order = table()
-    print(text)
-    sys.exit(not in_order)

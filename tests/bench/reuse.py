@@ -1,13 +1,11 @@
-"""Asking hepar2 again, and asking it for 10,000 cases beside pyAgrum. Prints a Markdown table.
+"""Asking hepar2 again, and asking it for 10,000 cases beside pyAgrum.
 
-Run as `python -m tests.bench.reuse`. Our figures are the least of a few runs, each in a new
-process. Exits 1 if the answers differ.
+Our figures are the least of a few runs, each in a new process.
 """
 
 import multiprocessing
 import random
 import re
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -101,24 +99,24 @@ def _runs(measure: Callable[[], Any], count: int = RUNS) -> list[Any]:
     return [once() for _ in range(count)]
 
 
-def main() -> int:
+def table() -> tuple[str, bool]:
+    """In Markdown, and whether the answers agree."""
     if not HEPAR2.exists():
-        print(f"skipped, as there is no {HEPAR2}", file=sys.stderr)
-        return 0
+        return "", True
     first, second = map(min, zip(*_runs(asked_twice)))
     ours, found = min(_runs(our_cases), key=lambda run: run[0])
     ((theirs, expected),) = _runs(pyagrum_cases, 1)
-    print("| hepar2 | cprbn | against | ratio | target |\n|---|---|---|---|---|")
+    gap = max(abs(a.get(atom, 2) - p) for a, b in zip(found, expected) for atom, p in b.items())
+    lines = [
+        "\n### Asking again, through the Python API\n",
+        "| hepar2 | cprbn | against | ratio | target | speed |\n|---|--:|---|--:|---|---|",
+    ]
     for name, own, rival, other, times in (
         ("a second query", second, "loading and asking once", first, 5),
         (f"{CASES:,} cases", ours, "pyAgrum", theirs, 2),
     ):
-        verdict = f"{times}× faster: {'met' if other >= times * own else 'missed'}"
-        print(f"| {name} | {own:.3g} s | {rival}, {other:.3g} s | {other / own:.1f}× | {verdict} |")
-    gap = max(abs(a.get(atom, 2) - p) for a, b in zip(found, expected) for atom, p in b.items())
-    print(f"the largest difference from pyAgrum is {gap:.1e}", file=sys.stderr)
-    return int(gap > TOLERANCE)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        verdict = f"{times}× faster | {'met' if other >= times * own else '**missed**'}"
+        lines.append(
+            f"| {name} | {own:.3g} s | {rival}, {other:.3g} s | {other / own:.1f} | {verdict} |"
+        )
+    return "\n".join(lines), gap <= TOLERANCE

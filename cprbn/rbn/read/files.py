@@ -43,7 +43,7 @@ def read_network(model: Source, data: Sequence[Path]) -> Written:
     if not any(statements):
         raise InputError(f"{model.name} has no statements")
     defined = {d.name.text for d in statements.definitions if not d.is_macro}
-    usage = Usage(_arities(statements), defined, declared_values(statements))
+    usage = Usage(arities_in(statements), defined, declared_values(statements))
     if not data:
         _check_has_domain(statements)
     return together(statements, [read_data(path, usage) for path in data])
@@ -77,7 +77,7 @@ def with_formulas(data: Data, defined: Collection[str]) -> Data:
 
 def together(statements: Statements, data: Sequence[Data]) -> Written:
     objects = Objects([*declared_objects(statements), *(o for some in data for o in some.objects)])
-    data = [declared_data(statements, objects, _arities(statements)), *data]
+    data = [declared_data(statements, objects, arities_in(statements)), *data]
     inputs: dict[str, Input] = {}
     for given in (given for some in data for given in some.inputs):
         inputs[given.name] = _merged(inputs[given.name], given) if given.name in inputs else given
@@ -111,7 +111,7 @@ def _merged(first: Input, second: Input) -> Input:
     return replace(first, rows=rows, spans=first.spans + second.spans, values=values)
 
 
-def _arities(statements: Statements) -> dict[str, int]:
+def arities_in(statements: Statements) -> dict[str, int]:
     formulas = [formula for definition in statements.definitions for formula in definition.formulas]
     used = {atom.name.text: len(atom.arguments) for atom in _atoms(formulas) if not atom.is_macro}
     return used | {d.name.text: len(d.variables) for d in statements.definitions if not d.is_macro}
