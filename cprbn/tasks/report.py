@@ -47,14 +47,7 @@ def plan(program: Program, method: Method, limits: Limits) -> Plan:
         seconds, memory = sum(c.seconds for c in costs), max((c.memory for c in costs), default=0)
         return IMPOSSIBLE if found.obstacle else Cost(start + seconds, memory)
 
-    ways = {
-        "sdd, tree decomposition"
-        if job.engine == "sdd"
-        else "native, rank-one"
-        if job.signed
-        else "native, divorce"
-        for job in jobs
-    }
+    ways = {job.way for job in jobs}
     swept = found.is_swept(limits)
     return Plan(
         rules=sum(rule.place is not None for rule in program.rules),
