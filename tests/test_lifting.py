@@ -159,6 +159,15 @@ def test_a_few_objects_of_a_long_range_are_ground_in_pairs():
         assert cprbn.parse(theory, "cpl").plan("r").lifting[0].startswith("not lifted")
 
 
+@pytest.mark.parametrize("question", ["query({}).", "r :- {}. query(r)."])
+def test_a_negation_that_needs_prologs_search(question):
+    facts = " ".join(f"0.3::a({k}). 0.6::b({k}). 0.2::c({k})." for k in range(7))
+    asked = question.format(r"\+ (a(X), \+ (b(X), c(X)), m(f(_)))")
+    with in_this_process():
+        found = cprbn.parse(f"{facts} m(f(1)). {asked}", "cpl").query()
+    assert list(found.values()) == [near((1 - 0.3 * (1 - 0.6 * 0.2)) ** 7)]
+
+
 def test_a_message_names_real_objects():
     theory = PERSON + r" 0.5::s(X) :- person(X), \+t(X). 0.5::t(X) :- person(X), \+s(X)."
     with pytest.raises(cprbn.InputError, match=r"leaves [st]\(1\) neither"):
@@ -206,6 +215,7 @@ HISTORY = """0.5::g. 0.5::k(X) :- p(X). day(T) :- between(1, {0}, T), T > 0.
         "limit(5/2). r :- limit(K), aggregate_all(count, a(_), N), N > K.",
         "w(pi). r :- aggregate_all(sum(W), (a(_), w(W)), N), N > 7.",
         "r :- aggregate_all(sum(10000000000000001), a(_), N), N mod 2 =:= 1.",
+        "0.5::r. t :- p(_). evidence(r) :- findall(1, t, L), length(L, 6).",
         pytest.param(HISTORY.format(161), id="a member's evidence is barely a double"),
         pytest.param(HISTORY.format(200), id="a member's evidence is below any double"),
     ],

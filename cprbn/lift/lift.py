@@ -30,7 +30,7 @@ def lift(reduced: Reduced, solve: Solve, depth: float) -> Lifted:
     program = reduced.program
     builder, grounding = instantiate(program)
     for rule in builder.top_down:
-        if rule.role or id(rule) in reduced.about_members:
+        if rule.role or reduced.is_about_members(rule):
             raise Obstacle(f"a rule about the objects needs Prolog's own search ({rule.place})")
     progress.report("lifting")
     asked = [found for some in grounding.asked if (found := about_witnesses(some, reduced))]

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from cprbn.lift.members import Class, Member, Obstacle
 from cprbn.lift.program.classes import Survey, atom_of, sorts_of
 from cprbn.lift.program.ranges import with_listed_ranges
+from cprbn.lift.program.sorts import Position
 from cprbn.program.goals import body_of, calls
-from cprbn.program.rules import Program
-from cprbn.program.terms import Atom, Term, arguments, make_atom, predicate
+from cprbn.program.rules import Program, Rule
+from cprbn.program.terms import Atom, Term, Var, arguments, make_atom, predicate
 
 _MOST_LISTED = 200_000  # objects of one range that are in no class
 
@@ -19,7 +20,15 @@ class Reduced(NamedTuple):
     members: dict[Term, Member]  # by the names that they have in the program
     objects: dict[Term, Term]  # for each such name, the object that it replaces
     witnesses: dict[Term, Member]
-    about_members: set[int]  # the ids of the rules that have a variable for members
+    positions: set[Position]  # the arguments that members can be
+
+    def is_about_members(self, rule: Rule) -> bool:
+        """Whether a variable can be one. The grounder's own rules can be asked about too."""
+        return any(
+            isinstance(term, Var) and (predicate(atom), k) in self.positions
+            for atom in (*rule.heads, *calls(rule.body))
+            for k, term in enumerate(arguments(atom))
+        )
 
 
 def reduce(found: Survey, classes: Sequence[Class]) -> Reduced:
@@ -54,9 +63,9 @@ class _Reducer:
 
     def reduced(self) -> Reduced:
         program = with_listed_ranges(self._found, self._sorts, self._within)
-        for number, rule in enumerate(program.rules[: len(self._found.program.rules)]):
-            if not self._sorts.isdisjoint(self._found.sorts.of_variables(number).values()):
-                self._result.about_members.add(id(rule))
+        ranges = program.declared - self._found.program.declared
+        self._result.positions.update((key, 0) for key in ranges)
+        self._result.positions.update(self._found.sorts.positions_of(self._sorts))
         goals = [*(query.goal for query in program.queries), *(o.goal for o in program.evidence)]
         if any(
             predicate(atom) == ("between", 3) for goal in goals for atom in calls(body_of(goal))

@@ -4,7 +4,7 @@ A sort is opaque if its objects are only ever compared for equality. Then any tw
 the same facts and the same evidence can be exchanged, and nothing changes.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from cprbn.errors import Place
@@ -53,6 +53,15 @@ def needed_rules(program: Program) -> list[Rule]:
         ]
         return set(map(predicate, atoms))
 
+    def has_findall(body: Body) -> bool:
+        return any(isinstance(goal, Findall) and not goal.fold for goal in walk(body))
+
+    # These bodies are solved before grounding, where nothing sees that they count proofs.
+    bodies = [*(q.body for q in program.queries), *(seen.body for seen in program.evidence)]
+    called = reachable({predicate(atom) for body in bodies for atom in calls(body)}, callees)
+    bodies += [rule.body for key in called for rule, _ in defined.get(key, ())]
+    if any(map(has_findall, bodies)):
+        raise Obstacle("findall decides what is asked or observed")
     roots = {predicate(a) for clause in question_of(program) for a in calls(clause.body)}
     reached = set(reachable(roots, callees))
     return [
@@ -102,6 +111,7 @@ class Sorts:
         self._named: list[tuple[Hashable, Term]] = []
         self._spans: list[tuple[Hashable, range]] = []
         self._reasons: list[tuple[Hashable, str]] = []
+        self._positions: set[Position] = set()
         self._defined = defined
         self.clauses = list(clauses)
         for number, clause in enumerate(self.clauses):
@@ -121,6 +131,9 @@ class Sorts:
     def of_position(self, key: Predicate, position: int) -> int | None:
         """None if no clause uses it."""
         return self._sort.get((key, position))
+
+    def positions_of(self, sorts: Collection[int]) -> list[Position]:
+        return [position for position in self._positions if self._sort[position] in sorts]
 
     def of_variables(self, number: int) -> dict[Var, int]:
         """For the clause with this number."""
@@ -161,6 +174,7 @@ class Sorts:
                 continue
             elif not is_builtin(key := predicate(goal)):
                 for position, term in enumerate(arguments(goal)):
+                    self._positions.add((key, position))
                     self._place((key, position), term, number, where)
             elif key in _EQUALITIES:
                 for term in arguments(goal):
