@@ -33,9 +33,11 @@ def sdd_cost(plan: Decomposition, parts: int) -> Cost:
     # A decision on k values compares k cubes with k others, and a count goes over a table's
     # parameters once for each of them.
     values = [domain.bit_count() for domain in plan.domains]
-    tables = (factor for factor in plan.factors if isinstance(factor, Table))
+    tables = [factor for factor in plan.factors if isinstance(factor, Table)]
+    chances = sum([len(cause.values) for table in tables for cause in table.block.causes])
     squares = sum([k * k for k in values]) + sum([len(t.block.causes) ** 2 for t in tables])
     compiling = 3e-6 * plan.entries + 4e-5 * len(plan.factors) + 5e-7 * squares
+    compiling += 1.5e-5 * chances  # each is a variable of the circuit
     compiling += 2e-4 * sum([isinstance(factor, Combination) for factor in plan.factors])
     counting = 6e-7 * plan.entries + 3e-6 * len(plan.factors)
     return Cost(compiling + parts * counting, SDD_BYTES * plan.entries)

@@ -27,7 +27,7 @@ E = TypeVar("E", bound=Error)
 
 # Lifting leaves out what is less likely than exp(-depth), and goes deep only if that could show.
 SHALLOW, DEEP = 345.0, 1e6
-_SMALLEST_CLASS = 6  # below this, or with more classes than the next, grounding is as quick
+SMALLEST_CLASS = 6  # below this, or with more classes than the next, grounding is as quick
 _MOST_CLASSES = 40
 _SHRINKS_FROM = 200  # objects in a class, for `some_true_instances`
 _SURELY = 4  # the factor by which a predicted size may be too large
@@ -54,7 +54,7 @@ def prepare_lifted(
     """Only the engines `auto` and `lifted` lift, and `lifted` refuses if nothing can be."""
     forced, notes = method.engine == "lifted", list[str]()
     obstacles: list[Obstacle] = []
-    if forced or (method.engine == "auto" and is_promising(program, _SMALLEST_CLASS)):
+    if forced or (method.engine == "auto" and is_promising(program, SMALLEST_CLASS)):
         found = _lifted(program, forced, limits, depth, obstacles)
         notes = [f"not lifted: {obstacle.reason}" for obstacle in obstacles]
         if found:
@@ -72,7 +72,7 @@ def prepare_lifted(
             advice="--engine native tries to ground it all the same.",
         )
     with _explained(notes):
-        return Lifting(prepare(program), notes)
+        return Lifting(prepare(program), notes, ground_size=size)
 
 
 @contextmanager
@@ -98,7 +98,7 @@ def _lifted(
     except Obstacle as obstacle:
         obstacles.append(obstacle)
         return None
-    smallest = 1 if forced else _SMALLEST_CLASS
+    smallest = 1 if forced else SMALLEST_CLASS
     classes, hindrances = classes_of(found, smallest)
     obstacles += hindrances
     if hindrances and (size := predicted_events(found)) > _SURELY * GROUND_EVENTS:

@@ -69,7 +69,7 @@ def _lifted(program: Program, method: Method, limits: Limits) -> Answer:
         try:
             found = answer(program, lifting.prepared, inner, limits, start)
         except LimitError as error:
-            raise with_notes(error, lifting.notes) from None
+            raise with_notes(error, lifting.notes if lifting.ground_size else ()) from None
         except ImpossibleEvidence as error:
             if lifting.lost == -math.inf:
                 raise

@@ -68,7 +68,8 @@ def _by_case(
             values.append(float(function.code(*given)))
         except Exception as error:
             shown = ", ".join(map(str, given))[:200]
-            raise InputError(f"the function {function.name} fails on {shown}: {error!r}") from None
+            cause = error.message if isinstance(error, InputError) else repr(error)
+            raise InputError(f"the function {function.name} fails on {shown}: {cause}") from None
     value = np.reshape(values, cases.shape[:-1])
     return Number(value, 1 - value)
 

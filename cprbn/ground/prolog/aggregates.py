@@ -1,5 +1,6 @@
 """`aggregate_all` as an aggregate of the theory: a sum or a maximum of natural numbers."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from math import lcm
@@ -32,7 +33,7 @@ def results(
         totals = {start, *(weight for _, weight in uncertain)}
     else:
         totals = {start}
-        for _, weight in uncertain:
+        for weight in _in_doubling_lots(Counter(weight for _, weight in uncertain)):
             totals |= {total + weight for total in totals}
             if len(totals) > AGGREGATE_RESULTS:
                 raise LimitError(
@@ -43,6 +44,15 @@ def results(
     for total in sorted(totals):
         if (result := meaning(total)) is not None and only in (None, result):
             yield result, () if number is None else (builder.result(number, total),)
+
+
+def _in_doubling_lots(weights: Counter[int]) -> Iterator[int]:
+    """Far fewer weights with the same sums: n equal ones go in lots of 1, 2, 4 and so on."""
+    for weight, left in weights.items():
+        lot = 1
+        while left:
+            yield weight * (taken := min(lot, left))
+            left, lot = left - taken, 2 * lot
 
 
 Meaning = Callable[[int], Term | None]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from cprbn.lift.members import Class, Obstacle
@@ -10,7 +10,16 @@ from cprbn.lift.program.sorts import Clause, Sorts, clause_of, needed_rules, que
 from cprbn.program.builtins import is_builtin
 from cprbn.program.goals import CONTROL, calls
 from cprbn.program.rules import Observation, Program, Rule, definitions
-from cprbn.program.terms import Atom, Term, arguments, is_ground, predicate, variables
+from cprbn.program.terms import (
+    Atom,
+    Compound,
+    Predicate,
+    Term,
+    arguments,
+    is_ground,
+    predicate,
+    variables,
+)
 
 _HOLE = ("$hole",)
 _MOST_REASONS = 3
@@ -73,15 +82,8 @@ def classes_of(found: Survey, smallest: int) -> tuple[list[Class], list[Obstacle
             goal = program.queries[number - len(program.rules)].goal
             asked |= Counter(own[variable] for variable in variables((goal,)) if variable in own)
     opaque = {sort: dict[Term, list[Hashable]]() for sort in most if sort not in sorts.reasons}
-    data: list[tuple[Term, Hashable]] = [(fact.heads[0], fact.annotations) for fact in found.facts]
-    for atom, kind in (
-        [*data, *((seen.goal, seen.value) for seen in found.observed)] if opaque else ()
-    ):
-        pairs = list(zip(sorts_of(atom, sorts), atom[1:] if isinstance(atom, tuple) else ()))
-        for sort, term in dict.fromkeys(pairs):
-            if sort in opaque and isinstance(atom, tuple):
-                pattern = [_HOLE if pair == (sort, term) else pair[1] for pair in pairs]
-                opaque[sort].setdefault(term, []).append((kind, atom[0], *pattern))
+    if opaque:
+        _add_patterns(found, opaque)
     classes = []
     for sort, patterns in opaque.items():
         for pieces in _alike(patterns, sorts.spans.get(sort, ()), sorts.named.get(sort, set())):
@@ -92,6 +94,27 @@ def classes_of(found: Survey, smallest: int) -> tuple[list[Class], list[Obstacle
     blocked = sorts.reasons if smallest == 1 and not classes else ranges
     reasons = dict.fromkeys(sorts.reasons[sort] for sort in blocked if sort in sorts.reasons)
     return classes, [Obstacle(reason) for reason in list(reasons)[:_MOST_REASONS]]
+
+
+def _add_patterns(found: Survey, opaque: dict[int, dict[Term, list[Hashable]]]) -> None:
+    """For each object, its facts and observations with a hole in its place."""
+    data: dict[Predicate, list[tuple[Compound, Hashable]]] = {}
+    for atom, kind in chain(
+        ((fact.heads[0], fact.annotations) for fact in found.facts),
+        ((seen.goal, seen.value) for seen in found.observed),
+    ):
+        if isinstance(atom, tuple):
+            data.setdefault((atom[0], len(atom) - 1), []).append((atom, kind))
+    for rows in data.values():
+        sorts = sorts_of(rows[0][0], found.sorts)
+        for at, sort in enumerate(sorts, 1):
+            if sort in opaque:
+                patterns, others = opaque[sort], [k for k, s in enumerate(sorts, 1) if s == sort]
+                for row, mark in rows:
+                    parts = list(row)
+                    for k in others:
+                        parts[k] = _HOLE if row[k] == row[at] else row[k]
+                    patterns.setdefault(row[at], []).append((mark, *parts))
 
 
 def _has_variables(clause: Clause) -> bool:
@@ -111,11 +134,20 @@ def _alike(
     for term, own in patterns.items():
         if isinstance(term, int | str) and term not in named:
             inside = tuple(span for span in spans if isinstance(term, int) and term in span)
-            key = inside, frozenset(Counter(own).items())
+            key = inside, _as_multiset(own)
             groups.setdefault(key, []).append(
                 term if isinstance(term, str) else range(term, term + 1)
             )
     return (tuple(_joined(pieces)) for pieces in groups.values())
+
+
+def _as_multiset(patterns: list[Hashable]) -> frozenset[Hashable]:
+    distinct = frozenset(patterns)
+    return (
+        distinct
+        if len(distinct) == len(patterns)
+        else frozenset([*Counter(patterns).items(), None])
+    )
 
 
 def _joined(pieces: Iterable[range | str]) -> list[range | str]:

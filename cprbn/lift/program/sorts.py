@@ -110,7 +110,7 @@ class Sorts:
         self._links: dict[Hashable, list[Hashable]] = {}
         self._named: list[tuple[Hashable, Term]] = []
         self._spans: list[tuple[Hashable, range]] = []
-        self._reasons: list[tuple[Hashable, str]] = []
+        self._reasons: list[tuple[Hashable, str, int]] = []  # with the clause's number
         self._positions: set[Position] = set()
         self._defined = defined
         self.clauses = list(clauses)
@@ -120,7 +120,11 @@ class Sorts:
         for sort, start in enumerate(self._links):
             if start not in self._sort:
                 self._sort.update(dict.fromkeys(reachable([start], self._links.__getitem__), sort))
-        self.reasons = {self._sort[slot]: reason for slot, reason in reversed(self._reasons)}
+        self.reasons: dict[int, str] = {}
+        for slot, reason, number in self._reasons:
+            if (sort := self._sort[slot]) not in self.reasons:
+                place = self.clauses[number].place
+                self.reasons[sort] = f"{reason} ({place})" if place else reason
         self.named: dict[int, set[Term]] = {}
         self.spans: dict[int, list[range]] = {}
         for slot, constant in self._named:
@@ -145,7 +149,7 @@ class Sorts:
         self._links.setdefault(slot, [])
         return slot
 
-    def _place(self, slot: Hashable, term: Term, number: int, where: str) -> None:
+    def _place(self, slot: Hashable, term: Term, number: int) -> None:
         self._slot(slot)
         if isinstance(term, Var):
             self._links[slot].append(self._slot((number, term)))
@@ -153,37 +157,32 @@ class Sorts:
         elif is_ground(term):
             self._named.append((slot, term))
         else:
-            self._reasons.append((slot, f"a term holds the objects{where}"))
-            self._block(variables((term,)), number, f"a term holds the objects{where}")
+            self._reasons.append((slot, "a term holds the objects", number))
+            self._block(variables((term,)), number, "a term holds the objects")
 
     def _block(self, found: Iterable[Var], number: int, reason: str) -> None:
-        self._reasons += [(self._slot((number, variable)), reason) for variable in found]
+        self._reasons += [(self._slot((number, variable)), reason, number) for variable in found]
 
     def _add(self, number: int, clause: Clause) -> None:
-        where = f" ({clause.place})" if clause.place else ""
-        self._block(
-            variables(clause.numbers), number, f"a probability is computed from the objects{where}"
-        )
+        self._block(variables(clause.numbers), number, "a probability is computed from the objects")
         for goal in (*clause.atoms, *walk(clause.body)):
             if isinstance(goal, Findall | IfThenElse):
                 is_fold = isinstance(goal, Findall) and goal.fold
                 use = "aggregate_all gives a result that is not just compared" if is_fold else None
                 use = use or "findall or an if-then-else takes the objects in order"
-                self._block(all_variables((goal,)), number, use + where)
+                self._block(all_variables((goal,)), number, use)
             elif not isinstance(goal, tuple):
                 continue
             elif not is_builtin(key := predicate(goal)):
                 for position, term in enumerate(arguments(goal)):
                     self._positions.add((key, position))
-                    self._place((key, position), term, number, where)
+                    self._place((key, position), term, number)
             elif key in _EQUALITIES:
                 for term in arguments(goal):
-                    self._place((number, goal), term, number, where)
+                    self._place((number, goal), term, number)
             elif (span := span_of(goal, clause.body, self._defined)) is not None:
                 self._spans.append((self._slot((number, goal[3])), span))
-                self._block(
-                    variables(goal[1:3]), number, f"a range has a variable for a bound{where}"
-                )
+                self._block(variables(goal[1:3]), number, "a range has a variable for a bound")
             else:
-                reason = f"{show_predicate(key)} tells the objects apart{where}"
+                reason = f"{show_predicate(key)} tells the objects apart"
                 self._block(variables(goal), number, reason)
