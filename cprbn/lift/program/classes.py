@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from cprbn.program.terms import (
 
 _HOLE = ("$hole",)
 _MOST_REASONS = 3
+_SHARE = 4
 
 
 class Survey(NamedTuple):
@@ -86,10 +88,16 @@ def classes_of(found: Survey, smallest: int) -> tuple[list[Class], list[Obstacle
         _add_patterns(found, opaque)
     classes = []
     for sort, patterns in opaque.items():
-        for pieces in _alike(patterns, sorts.spans.get(sort, ()), sorts.named.get(sort, set())):
-            whole = Class(sort, pieces, asked[sort], most[sort])
-            if (anonymous := whole.size - whole.witnesses) >= smallest:
-                classes.append(Class(sort, pieces, whole.witnesses, min(whole.kept, anonymous)))
+        groups = _alike(patterns, sorts.spans.get(sort, ()), sorts.named.get(sort, set()))
+        every = [Class(sort, pieces, asked[sort], most[sort]) for pieces in groups]
+        large = [
+            replace(of, kept=min(of.kept, anonymous))
+            for of in every
+            if (anonymous := of.size - of.witnesses) >= smallest
+        ]
+        # A few objects that happen to be alike, among many that are not, are quicker to ground.
+        if smallest == 1 or _SHARE * sum(of.size for of in large) >= sum(of.size for of in every):
+            classes += large
     ranges = (sort for sort, spans in sorts.spans.items() if max(map(len, spans)) >= smallest)
     blocked = sorts.reasons if smallest == 1 and not classes else ranges
     reasons = dict.fromkeys(sorts.reasons[sort] for sort in blocked if sort in sorts.reasons)
