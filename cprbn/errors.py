@@ -59,7 +59,9 @@ class Error(Exception):
         lines = [self.message]
         if self.place:
             lines = [f"{self.place}: {self.message}", self.place.excerpt()]
-        return "\n".join([*lines, self.advice] if self.advice else lines)
+        text = "\n".join([*lines, self.advice] if self.advice else lines)
+        # What is quoted from a file must not reach a terminal as control characters.
+        return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
 class InputError(Error):

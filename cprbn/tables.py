@@ -28,7 +28,7 @@ _TITLE_LINES = 8
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _LAYOUT = (
     "The header comes first, under at most a title. "
-    'A cell with a comma needs double quotes, as in "edge(a,b)".'
+    'A cell with a comma or a semicolon needs double quotes, as in "edge(a,b)".'
 )
 
 Row = tuple[str, ...]

@@ -96,7 +96,7 @@ def test_a_fault_in_an_rdef(answer, old, new, line, cause):
     ],
 )
 def test_facts_and_tables(answer, files):
-    assert answer(SPREAD, files, "c(_)") == close_to({"c(a)": 0.4, "c(B c)": 0})
+    assert answer(SPREAD, files, "c(_)") == close_to({"c(a)": 0.4, "c('B c')": 0})
 
 
 @pytest.mark.parametrize(

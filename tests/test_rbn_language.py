@@ -106,7 +106,7 @@ def test_no_name_is_reserved():
     text = """domain d = {true, 'New York', Paul.jun}; input input = {true};
         is([d]x) = 0.5; and(x) = input(x) * is(x); query(x) = and(x); Halt-1() = query(true);"""
     assert ask(text, "Halt-1()", "is('New York')", "query(Paul.jun)") == close_to(
-        {"Halt-1()": 0.5, "is(New York)": 0.5, "query(Paul.jun)": 0}
+        {"Halt-1()": 0.5, "is('New York')": 0.5, "query(Paul.jun)": 0}
     )
 
 

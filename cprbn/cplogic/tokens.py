@@ -10,6 +10,7 @@ from cprbn.program.writer import SYMBOLS
 
 _LAYOUT = r"(?:\s|%[^\n]*|/\*.*?\*/)*"
 _ESCAPE = r"\\(?:x[0-9a-fA-F]+\\|[0-7]+\\|.)"
+_UNICODE = r"\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}"
 _KINDS = {
     "word": r"[^\W\d]\w*",
     "punctuation": r"[(),|\[\]{}]",
@@ -40,14 +41,16 @@ def unquote(token: str) -> str:
     if UNDECODED.search(token):
         raise InputError(NOT_UTF8)
     mark = token[0]
-    return re.sub(f"{_ESCAPE}|{mark}{mark}", _unescape, token[1:-1], flags=re.DOTALL)
+    escapes = f"{_UNICODE}|{_ESCAPE}|{mark}{mark}"
+    return re.sub(escapes, _unescape, token[1:-1], flags=re.DOTALL)
 
 
 def _unescape(found: re.Match[str]) -> str:
     escape = found[0]
     if len(escape) == 2:
         return _LETTERS.get(escape[1], escape[1])
-    code = int(escape[2:-1], 16) if escape[1] == "x" else int(escape[1:-1], 8)
+    digits = escape[1:].removesuffix("\\")
+    code = int(digits[1:], 16) if digits[0] in "xuU" else int(digits, 8)
     if code > 0x10FFFF or 0xD800 <= code < 0xE000:
         raise InputError(f"{escape} is not a character")
     return chr(code)

@@ -28,6 +28,7 @@ from cprbn.rbn.read.syntax import (
     Variable,
     Word,
     first_word,
+    unquoted,
 )
 
 _SOURCE: ContextVar[Source] = ContextVar("source")
@@ -114,7 +115,12 @@ def _syntax_error(source: Source, error: Any, accepted: set[str]) -> InputError:
 def _word(token: Token) -> Word:
     assert token.start_pos is not None
     place = Place(_SOURCE.get(), token.start_pos, token.start_pos + len(token))
-    return Word(token[1:-1], place, True) if token.type == "QUOTED" else Word(str(token), place)
+    if token.type != "QUOTED":
+        return Word(str(token), place)
+    try:
+        return Word(unquoted(token), place, True)
+    except InputError as error:
+        raise error.at(place) from None
 
 
 def _open_ends(expression: Expression) -> Iterator[Operation]:

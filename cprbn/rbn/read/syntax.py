@@ -1,8 +1,13 @@
 """A network's statements as they were written."""
 
+import re
 from typing import Any, NamedTuple, TypeAlias
 
+from cprbn.cplogic.tokens import unquote
 from cprbn.errors import Place
+
+_CODE = re.compile(r"\\x[0-9a-fA-F]+\\")
+_NEEDS_QUOTES = re.compile(r"""[\s,;:=%(){}'"]|//|^_?$|^-?[0-9]+\.\.""")
 
 
 class Word(NamedTuple):
@@ -80,6 +85,20 @@ class Statements(NamedTuple):
     declarations: tuple[Declaration, ...] = ()
     evidence: tuple[Literal, ...] = ()
     queries: tuple[Literal, ...] = ()
+
+
+def spelt(name: str) -> str:
+    """An object or a value as a literal has it, in printable characters."""
+    if name.isprintable() and not _NEEDS_QUOTES.search(name):
+        return name
+    inside = name.replace("'", "''").replace("\\x", "\\x5c\\x")
+    return "'" + "".join(c if c.isprintable() else f"\\x{ord(c):x}\\" for c in inside) + "'"
+
+
+def unquoted(token: str) -> str:
+    """A backslash is itself, but in Prolog's escape for a character's code."""
+    inside = token[1:-1].replace(token[0] * 2, token[0])
+    return _CODE.sub(lambda code: unquote(f"'{code[0]}'"), inside)
 
 
 def first_word(expression: Any) -> Word:

@@ -10,6 +10,7 @@ from cprbn.program.terms import Atom, Predicate, Term, arguments, make_atom, pre
 from cprbn.program.writer import show
 from cprbn.rbn.meaning.formulas import Argument, Relation
 from cprbn.rbn.meaning.vocabulary import Vocabulary
+from cprbn.rbn.read.syntax import spelt
 
 _RESERVED = {name for name, _ in (*BUILTINS, *CONTROL)} | {"call", "query", "evidence", "="}
 
@@ -24,7 +25,7 @@ class Labels:
         if not isinstance(goal, str | tuple) or predicate(goal)[0] not in self.relations:
             return show(goal)
         name, categorical = self.relations[predicate(goal)[0]]
-        words = [term if isinstance(term, str) else show(term) for term in arguments(goal)]
+        words = [spelt(term) if isinstance(term, str) else show(term) for term in arguments(goal)]
         value = f"={words.pop()}" if categorical else ""
         return f"{name}({','.join(words)}){value}"
 
