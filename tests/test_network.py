@@ -16,7 +16,11 @@ from tests.enumeration_terms import write, write_case
 PROGRAMS = Path(__file__).parent.parent / "programs"
 PRECISION = 1e-6  # pyAgrum reads numbers in single precision
 THEORIES = {
-    **{path.stem: path.read_text("utf-8") for path in PROGRAMS.glob("*.cpl")},
+    **{
+        path.stem: path.read_text("utf-8")
+        for path in PROGRAMS.glob("*.cpl")
+        if path.stem != "epidemic"  # a million people, for lifting
+    },
     "aggregates": """
         v(a,2):0.2. v(b,-3):0.5 ; v(b,1):0.25. v(c,2):0.7. v(d,1).
         sum(S) :- aggregate_all(sum(W), v(_,W), S).

@@ -6,7 +6,8 @@ both worlds. Its twin is written as ground rules, in which `actual_p` is `p` in 
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import cache
 
 from cprbn.cplogic.library import with_library
 from cprbn.errors import InputError
@@ -28,6 +29,22 @@ from cprbn.program.terms import (
     predicate,
 )
 from cprbn.tasks.prepare import Prepared, prepare
+
+
+@dataclass(frozen=True)
+class TwinLabels:
+    """Writes the twin's goals as the user asked for them."""
+
+    label: Callable[[Term], str]
+    goals: Mapping[Term, Term]  # the user's, for the atoms that stand for them
+    actual: Mapping[Term, Term]  # for each atom of the actual world only, the user's
+
+    def __call__(self, goal: Term) -> str:
+        return self.label(self.goals.get(goal, goal))
+
+    def apart(self, atom: Term) -> str:
+        """For where both worlds are shown together."""
+        return f"actual {self.label(self.actual[atom])}" if atom in self.actual else self(atom)
 
 
 def imagine(program: Program, interventions: Sequence[Intervention]) -> Program:
@@ -83,7 +100,7 @@ def _written(program: Program, prepared: Prepared, both: Twin) -> Program:
     theory, settled = simplify(both.theory, [*prepared.open_atoms(), *observed])
     names = _Names(names_in(program), both)
     rules = list(as_rules(theory, names.__getitem__, names.fresh))
-    goals: dict[Term, Term] = {}  # the user's, for the atoms that stand for them
+    goals: dict[Term, Term] = {}
 
     def root(atom: int, value: bool | None, goal: Term) -> Atom:
         name = names[atom] if atom else names.fresh(f"none_{len(goals)}")
@@ -103,13 +120,28 @@ def _written(program: Program, prepared: Prepared, both: Twin) -> Program:
         for atom, (goal, _, value, place) in zip(observed, prepared.evidence)
     ]
     used = frozenset(map(predicate, names.used))
+    own = {
+        names[copy]: name
+        for atom, copy in both.actual.items()
+        if copy in names and (name := both.theory.names[atom])
+    }
+    actual: dict[Term, Term] = {
+        seen.goal: goals[seen.goal]
+        for seen, original in zip(evidence, prepared.evidence)
+        if original.atom in both.actual
+    }
+    actual.update(pair for pair in own.items() if pair[0] not in actual)
+    unlisted = {predicate(copy) for copy, a in own.items() if predicate(a) in program.unlisted}
+    unlisted |= {
+        key for rule in rules if ((key := predicate(rule.heads[0]))[0], 0) in names.helpers
+    }
     return program._replace(
         rules=tuple(rules),
         queries=tuple(queries),
         evidence=tuple(evidence),
         declared=used - {predicate(head) for rule in rules for head in rule.heads},
-        unlisted=program.unlisted | names.helpers,
-        label=partial(_label, goals, program.label),
+        unlisted=program.unlisted | names.helpers | unlisted,
+        label=TwinLabels(program.label, goals, actual),
     )
 
 
@@ -126,10 +158,6 @@ def _asked(prepared: Prepared, settled: Mapping[int, bool]) -> dict[Term, tuple[
             some = {goal: entry for goal, entry in some.items() if entry[1] is not False}
         found |= some if some or query.implied else {query.goal: (0, False)}
     return found
-
-
-def _label(goals: Mapping[Term, Term], label: Callable[[Term], str], goal: Term) -> str:
-    return label(goals.get(goal, goal))
 
 
 class _Names(dict[int, Atom]):

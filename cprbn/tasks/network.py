@@ -1,6 +1,8 @@
 """The Bayesian network of a question, as the text of a file."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from cprbn import progress
@@ -23,6 +25,8 @@ from cprbn.plan.jobs import Method
 from cprbn.plan.loops import remove_loops
 from cprbn.plan.systems import find_loops
 from cprbn.program.rules import Program
+from cprbn.program.terms import Term, predicate
+from cprbn.tasks.counterfactual import TwinLabels
 from cprbn.tasks.faults import check_negation, impossible_evidence
 from cprbn.tasks.prepare import Prepared, prepare
 from cprbn.tasks.solve import solve
@@ -42,14 +46,15 @@ class NetworkNames(NamedTuple):
 def export_network(
     program: Program, suffix: str, form: str, limits: Limits
 ) -> tuple[str, NetworkNames]:
+    if isinstance(program.label, TwinLabels):
+        program = program._replace(label=program.label.apart)
     prepared = prepare(program, assume=False)
     check_negation(prepared, Method(), limits)
     _check_contradiction(prepared, limits)
     progress.report("building the network")
     theory = remove_loops(prepared.stratified.theory, find_loops(prepared.stratified.theory))
-    nodes = to_network(
-        theory, _labels(prepared), form == "modified", prepared.theory, program.label
-    )
+    label = partial(_own_label, program)
+    nodes = to_network(theory, _labels(prepared, label), form == "modified", prepared.theory, label)
     network = _with_evidence([*nodes, *_settled(prepared)], prepared)
     if not network:
         raise InputError("the network is empty: there is no query, and no atom but plain facts")
@@ -79,7 +84,14 @@ def _check_contradiction(prepared: Prepared, limits: Limits) -> None:
             )
 
 
-def _labels(prepared: Prepared) -> dict[int, str]:
+def _own_label(program: Program, atom: Term) -> str:
+    """Empty for a made-up atom that only passes a cause on, which an inhibitor does not."""
+    key = predicate(atom) if isinstance(atom, str | tuple) else ("", 0)
+    is_made_up = program.causal and key in program.unlisted and "inhibited_" not in key[0]
+    return "" if is_made_up else program.label(atom)
+
+
+def _labels(prepared: Prepared, own_label: Callable[[Term], str]) -> dict[int, str]:
     """The open atoms of the question, and the modeller's atoms that they depend on."""
     labels = {
         a: prepared.label(goal) for goal, a in prepared.asked.items() if not isinstance(a, bool)
@@ -87,7 +99,7 @@ def _labels(prepared: Prepared) -> dict[int, str]:
     labels |= {seen.atom: prepared.label(seen.goal) for seen in prepared.evidence}
     taken = set(labels.values())
     for atom in reachable(labels, inputs_of(prepared.theory).__getitem__):
-        label = atom_label(prepared.theory, atom, prepared.label)
+        label = atom_label(prepared.theory, atom, own_label)
         if label and label not in taken:  # a second atom of the same name is a helper
             labels.setdefault(atom, label)
             taken.add(label)

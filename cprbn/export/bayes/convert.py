@@ -112,13 +112,15 @@ class _Converter:
         heads = event.heads
         if event.rule and not event.is_certain:
             heads = self._written_heads.get(_instance(event), heads)
-        names = [
-            atom_label(self._theory, head, self._label) or f"head {k}"
-            for k, head in enumerate(heads, 1)
-        ]
+        names = [self._outcome(head) or f"head {k}" for k, head in enumerate(heads, 1)]
         node = Node(label, Kind.CHOICE, ("none", *names), origin=number, remark=remark(event))
         fired, idle = (event.rest, *event.chances), (1.0, *(0.0 for _ in heads))
         return self.gates.switch(node, [self._conjunction(event.body)], label, fired, idle)
+
+    def _outcome(self, head: int) -> str | None:
+        """An atom with an empty label stands in for the one that it feeds."""
+        label = atom_label(self._theory, head, self._label)
+        return self._owners.get(head) if label == "" else label
 
     def _conjunction(self, body: Literals) -> Conjunction:
         return tuple(
