@@ -16,6 +16,7 @@ from cprbn.plan.negation import stratify
 from cprbn.program.probabilities import Distribution
 from cprbn.program.rules import Program, Rule
 from cprbn.program.terms import Term
+from cprbn.tasks.conditions import Conditions
 from cprbn.tasks.failures import failures
 from cprbn.tasks.faults import check_negation, impossible_evidence
 from cprbn.tasks.findings import Explanation, Outcome
@@ -112,9 +113,13 @@ def _explanation(program: Program, views: list[_View], goal: Term, limits: Limit
     theory, lines = view.prepared.theory, Lines()
     roots = {seen.atom: program.label(seen.goal) for seen in view.prepared.evidence}
     roots[view.prepared.asked[goal]] = program.label(goal)
-    labels = with_helpers(roots | listed_atoms(program, theory), theory)
+    own = roots | listed_atoms(program, theory)
+    labels = with_helpers(own, theory)
     events = {id(influence.event): influence.event for influence in found.influences}
     texts = {key: (lines(e.rule and e.rule.place), remark(e)) for key, e in events.items()}
+    if not program.causal:  # one formula has an event for each case of its table
+        condition = Conditions(theory, own)
+        texts = {key: (line, text + condition(events[key])) for key, (line, text) in texts.items()}
     outcomes = [
         Outcome(labels[head], happened, derivative, chance, *texts[id(event)])
         for event, head, chance, happened, derivative in found.influences

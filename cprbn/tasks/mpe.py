@@ -11,8 +11,8 @@ from cprbn.plan.maximum import plan_maximum
 from cprbn.program.rules import Program
 from cprbn.tasks.faults import check_negation, impossible_evidence
 from cprbn.tasks.findings import MostProbable
+from cprbn.tasks.joint import prepare_jointly
 from cprbn.tasks.marginals import labelled
-from cprbn.tasks.prepare import prepare
 
 _ADVICE = (
     "What is summed out ties together all the query atoms around it. "
@@ -21,7 +21,7 @@ _ADVICE = (
 
 
 def mpe(program: Program, limits: Limits) -> MostProbable:
-    prepared = prepare(program)
+    prepared = prepare_jointly(program, limits)
     check_negation(prepared, Method(), limits)
     plan = plan_maximum(prepared.stratified.theory, prepared.open_atoms(), prepared.literals())
     if plan is None:

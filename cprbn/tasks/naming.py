@@ -24,10 +24,15 @@ def listed_atoms(program: Program, theory: Theory) -> dict[int, str]:
 
 
 def with_helpers(labels: Mapping[int, str], theory: Theory) -> dict[int, str]:
-    """Also each helper that feeds a labelled atom: it is `for` or `against` the nearest one."""
+    """Also each helper that feeds a labelled atom: it is `for` or `against` the nearest one.
+
+    A helper of which an atom is a mere copy has that atom's own label.
+    """
     reads: dict[int, list[int]] = {}
+    is_copy: dict[int, bool] = {}
     for event in theory.events:
         for head in event.heads:
+            is_copy[head] = head not in reads and event.is_certain and len(event.body) == 1
             reads.setdefault(head, []).extend(event.body)
     for whole in theory.aggregates:
         reads.update({head: list(whole.body) for head in whole.heads})
@@ -37,7 +42,8 @@ def with_helpers(labels: Mapping[int, str], theory: Theory) -> dict[int, str]:
         for literal in reads.get(atom, ()):
             if abs(literal) not in named:
                 helps = favours == (literal > 0)
-                named[abs(literal)] = f"{'for' if helps else 'against'} {label}"
+                side = f"{'for' if helps else 'against'} {label}"
+                named[abs(literal)] = named[atom] if is_copy.get(atom) and literal > 0 else side
                 found.append((abs(literal), label, helps))
     return named
 

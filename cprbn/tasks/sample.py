@@ -29,8 +29,8 @@ from cprbn.program.rules import Program
 from cprbn.tasks import parallel
 from cprbn.tasks.allowance import Allowance
 from cprbn.tasks.faults import impossible_evidence
+from cprbn.tasks.joint import prepare_jointly
 from cprbn.tasks.marginals import check_defined, labelled
-from cprbn.tasks.prepare import prepare
 
 _CHEAP = 0.5  # seconds, below which no other way is looked for
 _LONGEST_REJECTION = 600.0  # seconds, if there is no time limit
@@ -67,7 +67,7 @@ def sample(
     for name, value, least in (("count", count, 1), ("seed", seed, 0)):
         if not isinstance(value, int) or value < least:
             raise InputError(f"the {name} must be a whole number from {least}, not {value!r}")
-    prepared = prepare(program)
+    prepared = prepare_jointly(program, limits)
     check_defined(prepared, Method(), limits)
     atoms, asked = labelled(program, prepared), list(dict.fromkeys(prepared.open_atoms()))
     if not fits(Cost(0, _CELL_BYTES * count * (1 + len(atoms))), limits):
