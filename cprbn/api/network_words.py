@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cprbn.api.asking import given
+from cprbn.api.asking import asking_of, given
 from cprbn.api.rbn import RelationalNetwork
 from cprbn.errors import Place
 from cprbn.rbn.meaning.resolve import resolve
@@ -31,6 +31,10 @@ class NetworkWords(NamedTuple):
 
     def parameters(self) -> set[str]:
         return set(resolve(self.network.written, {}, self.network.functions).parameters)
+
+    def check_parameter(self, name: str, value: float) -> None:
+        values = asking_of((), {"parameters": {name: value}}).parameters
+        resolve(self.network.written, values, self.network.functions)
 
     def _values(self, relation: str) -> tuple[str, ...]:
         signature = self.network.written.signatures.get(relation)

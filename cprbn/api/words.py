@@ -23,6 +23,9 @@ class Words(Protocol):
 
     def parameters(self) -> set[str]: ...
 
+    def check_parameter(self, name: str, value: float) -> None:
+        """Refuse a value that the parameter cannot have, whatever the others are."""
+
 
 class _TheoryWords(NamedTuple):
     program: Program
@@ -41,6 +44,9 @@ class _TheoryWords(NamedTuple):
 
     def parameters(self) -> set[str]:
         return set()
+
+    def check_parameter(self, name: str, value: float) -> None:
+        pass
 
 
 def words_of(reading: Reading) -> Words:

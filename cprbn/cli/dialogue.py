@@ -111,11 +111,17 @@ class Dialogue:
 
     def _retract(self, text: str) -> None:
         atom = text and self._words.atom_of(text)
-        if atom and atom not in self._evidence | self._forced:
+        # A categorical atom takes its excluded values with it.
+        gone = {
+            own
+            for own in self._evidence | self._forced
+            if not atom or own == atom or own.startswith(f"{atom}=")
+        }
+        if atom and not gone:
             advice = "Evidence in the model's files stays: edit them, and reload."
             raise InputError(f"{atom} is neither observed nor forced", advice=advice)
         self._evidence, self._forced = (
-            {own: literal for own, literal in stated.items() if atom and own != atom}
+            {own: literal for own, literal in stated.items() if own not in gone}
             for stated in (self._evidence, self._forced)
         )
 
@@ -125,6 +131,8 @@ class Dialogue:
         if name not in self._words.parameters():
             raise InputError(f"the model has no parameter {name}")
         try:
-            self._parameters[name] = float(value)
+            number = float(value)
         except ValueError:
             raise InputError(f"{text} is not a name, = and a number") from None
+        self._words.check_parameter(name, number)
+        self._parameters[name] = number

@@ -171,6 +171,8 @@ def _planned(
 
 
 def _cost(job: Job, rows: int) -> Cost:
+    if job.slices:  # a plan under each row's evidence is narrower, and is sliced if need be
+        return IMPOSSIBLE
     if job.engine == "native":
         return native_cost(job.divorced, job.shape, rows * len(job.parts))
     return sdd_cost(job.divorced, rows * len(job.parts))

@@ -1,9 +1,13 @@
 """Put numbers into the user's own text."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
+from pathlib import Path
 
 from cprbn.errors import Place, Source
+
+_PEEK_BYTES = 1 << 16
 
 
 def numeral(value: float) -> str:
@@ -19,4 +23,16 @@ def filled(source: Source, changes: Iterable[tuple[Place, str]]) -> str:
         touches = text[start - 1 : start].isalnum() and text[start] in "#$"
         pieces += [text[done:start], " " * touches, new]
         done = end
-    return "".join(pieces) + text[done:]
+    whole = "".join(pieces) + text[done:]
+    return whole if "\r" in whole else whole.replace("\n", _line_end(Path(source.name)))
+
+
+def _line_end(path: Path) -> str:
+    """That of the file's first line. Reading has turned each into a line feed."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                line = file.readline(_PEEK_BYTES).replace(b"\0", b"")  # as UTF-16 has them
+            if line.endswith(b"\r\n"):
+                return "\r\n"
+    return "\n"
