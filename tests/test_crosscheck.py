@@ -61,7 +61,7 @@ def test_problog_is_not_corrected(text, differing):
 
 
 def test_an_error_in_problog_is_reported_beside_our_answer():
-    comparison = check("0.5::a. b :- (a -> fail ; true). query(b).")
+    comparison = check("0.5::a. b :- a, member(1, [1]). query(b).")
     assert "UnknownClause" in str(comparison.failure)
     assert not comparison.agrees
     assert [tuple(row) for row in comparison.rows] == [("b", 0.5, None, False)]

@@ -7,6 +7,7 @@ from cprbn import progress
 from cprbn.cplogic.clauses import read_clause
 from cprbn.cplogic.notations import BUNDLED, expanded
 from cprbn.cplogic.parser import Parser
+from cprbn.cplogic.tokens import TOKEN
 from cprbn.errors import Error, InputError, Place, Source
 from cprbn.files import read_source
 from cprbn.limits import too_deep
@@ -83,7 +84,7 @@ class _Reader:
             self.unknown_fails,
             frozenset(background),
             Dialect.CPLINT if self.notations == {Dialect.CPLINT} else self.dialect,
-            self.sources[0].text if plain else None,
+            self.sources[0].text if plain and _has_stock_control(self.sources[0].text) else None,
             libraries=frozenset(self.libraries),
         )
 
@@ -237,6 +238,14 @@ class _Reader:
                 raise InputError(f"files consult each other more than {_CONSULT_DEPTH} deep")
             self.read(read_source(found), found, folder)
             self.depth -= 1
+
+
+def _has_stock_control(text: str) -> bool:
+    """Stock ProbLog parses our other control constructs, but cannot run them."""
+    suspects = {word for word in ("aggregate_all", "->") if word in text}
+    return not suspects or suspects.isdisjoint(
+        token["word"] or token["symbol"] for token in TOKEN.finditer(text)
+    )
 
 
 def _condition(term: Term) -> bool:
