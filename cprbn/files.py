@@ -44,14 +44,14 @@ def check_destination(path: Path, sources: Iterable[Path]) -> None:
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str, errors: str = "backslashreplace") -> None:
     """Write a UTF-8 file in one step. After any failure, what was there before is still there."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".cprbn-{os.urandom(8).hex()}.tmp")
     with _reported(path):
         try:
             with draft.open("xb") as file:
-                file.write(text.encode(errors="backslashreplace"))
+                file.write(text.encode(errors=errors))
             with suppress(FileNotFoundError):
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)

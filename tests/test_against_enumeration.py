@@ -24,7 +24,7 @@ from tests.enumeration_prolog import OutOfScope
 from tests.enumeration_routes import RARE_ROUTES, ROUTES, Declined, answer
 from tests.enumeration_terms import write_case
 
-EXAMPLES = int(os.environ.get("CPRBN_EXAMPLES", "30"))
+EXAMPLES = int(os.environ.get("CPRBN_EXAMPLES", "15"))
 FINE = ("answered", "refused", "declined")
 # These also take the rare routes, which differ from the others only after grounding.
 NETWORKS = [

@@ -150,3 +150,15 @@ def test_a_recursion_with_no_end_is_refused_by_its_depth(stage, monkeypatch):
 def test_a_formula_nested_a_million_deep_is_refused_in_its_place(opening):
     with pytest.raises(cprbn.LimitError, match=r"<text>:1:\d+: a term is nested"):
         cprbn.parse("a() = " + opening * 10**6, "rbn")
+
+
+def test_a_large_caller_does_not_count_against_the_memory_limit():
+    ballast = b"x" * 400_000_000
+    chain = "0.5::s(0). 0.9::s(T) :- between(1, 4000, T), P is T-1, s(P)."
+    assert cprbn.parse(chain).query("s(4000)", memory_limit=0.35)["s(4000)"] > 0
+    del ballast
+
+
+def test_a_product_too_small_for_a_double_is_refused_in_its_place():
+    with pytest.raises(cprbn.InputError, match=r"<text>:1:1: .* too small"):
+        cprbn.parse("a() = 1e-200 * 1e-200;", "rbn").query()

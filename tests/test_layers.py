@@ -6,7 +6,19 @@ import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "cprbn"
-STAGES = ["program", "cplogic", "rbn", "ground", "lift", "plan", "export", "engines", "tasks", "api", "cli"]
+STAGES = [
+    "program",
+    "cplogic",
+    "rbn",
+    "ground",
+    "lift",
+    "plan",
+    "export",
+    "engines",
+    "tasks",
+    "api",
+    "cli",
+]
 
 
 def test_a_stage_imports_only_those_before_it():

@@ -44,10 +44,21 @@ def serve(state: object, order: Order, pipe: Any, stays: bool) -> None:
         gc.freeze()
         _let_go(keep={pipe.fileno(), parent.sentinel})
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    threading.stack_size(_STACK_BYTES)
+    threading.stack_size(_stack_bytes())
     threading.Thread(target=_take_orders, args=(state, order, pipe), daemon=True).start()
     parent.join()
     os._exit(1)  # the parent was killed
+
+
+def _stack_bytes() -> int:
+    """The whole stack counts against `ulimit -v`, so it takes at most a quarter of that."""
+    if sys.platform == "win32":
+        return _STACK_BYTES
+    import resource
+
+    caps = [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    shares = [cap // 4 >> 20 << 20 for cap in caps if cap != resource.RLIM_INFINITY]
+    return min([_STACK_BYTES, *shares])
 
 
 def _let_go(keep: set[int]) -> None:

@@ -80,7 +80,7 @@ def learn(
     learned = isolated(partial(_learn, reading, asking, rows, names, paths, search, limits), limits)
     for path, text in zip(paths, (learned.text, learned.data_text)):
         if path and text is not None:
-            write_whole(path, text)
+            write_whole(path, text, "surrogateescape")  # a comment keeps its bytes
     return learned
 
 

@@ -7,6 +7,7 @@ from cprbn.api.rbn import RelationalNetwork
 from cprbn.errors import Place
 from cprbn.rbn.meaning.resolve import resolve
 from cprbn.rbn.read.parser import parse_literal
+from cprbn.rbn.read.syntax import spelt
 
 
 class NetworkWords(NamedTuple):
@@ -42,6 +43,4 @@ class NetworkWords(NamedTuple):
 
 
 def _written(word: str) -> str:
-    if word == "_" or word.isalnum():
-        return word
-    return f'"{word}"' if "'" in word else f"'{word}'"
+    return word if word == "_" else spelt(word)

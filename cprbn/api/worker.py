@@ -11,12 +11,14 @@ import warnings
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from cprbn import progress
 from cprbn.api.child import TICK, Order, serve
 from cprbn.errors import InputError, LimitError
 from cprbn.limits import GIGABYTE, Limits
+from cprbn.memory import handed_down, resident
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -57,6 +59,7 @@ class _Child:
         self.is_lean = True  # it holds little of the memory limit
         self._process: Any = None
         self._pipe: Any = None
+        self._shared = cache(handed_down)
 
     def start(self, work: Work[T], order: Order) -> None:
         context: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork")
@@ -95,7 +98,7 @@ class _Child:
             if now - checked >= TICK:
                 checked = now
                 progress.report(*stage)
-                own = _resident(self._process.pid)
+                own = resident(self._process.pid) - self._shared()
                 self.is_lean = own < _IDLE_SHARE * limits.memory()
                 if own + (relay.resident() if relay else 0) > limits.memory():
                     limit = f"{limits.memory() / GIGABYTE:.3g} GB"
@@ -177,12 +180,3 @@ def _run(
         raise value
     finally:
         del value  # or a cycle through the traceback would keep the model, and so its child
-
-
-def _resident(pid: int) -> int:
-    import psutil
-
-    try:
-        return psutil.Process(pid).memory_info().rss
-    except psutil.Error:  # it has just ended
-        return 0

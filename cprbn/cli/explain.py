@@ -16,7 +16,7 @@ from cprbn.tasks.findings import Explanation
 @takes_question
 @FORMAT
 def explain(form: str, **question: Any) -> None:
-    """Print the event outcomes that each query depends on, or why it cannot hold.
+    """Print the outcomes behind each query, or why it cannot hold.
 
     Each has the probability that it happened, given the evidence and that the query holds, and the
     derivative of the query's probability in its chance.

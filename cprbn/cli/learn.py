@@ -41,9 +41,10 @@ _COUNT: dict[str, Any] = {"type": click.IntRange(min=0), "metavar": "N", "show_d
 @click.option("--max-iterations", default=Search().max_iterations, help="Of each search.", **_COUNT)
 @FORMAT
 def learn(form: str, **question: Any) -> None:
-    """Print the model with its unknown numbers fitted to cases, by maximum likelihood.
+    """Print the model with its unknown numbers fitted to cases.
 
     These are each t(_) of a CP-theory, and each #p and $w of a network that --set leaves open.
+    The fit is by maximum likelihood.
     """
     if question["queries"]:
         raise click.UsageError("learn takes no query")
@@ -55,7 +56,7 @@ def learn(form: str, **question: Any) -> None:
         empty = [(name, "") for name in learned.uninformed]
         emit(as_csv([("parameter", "value"), *learned.items(), *empty]))
     elif not question["output"]:
-        emit(learned.text)
+        emit(learned.text, "surrogateescape")
     click.echo(_summary(learned), err=True)
     if learned.data_text and not question["data_output"]:
         click.echo("warning: inputs were learnt too, and only --data-output writes them", err=True)

@@ -25,6 +25,10 @@ def main() -> None:
     """Exact probabilities for CP-logic theories and relational Bayesian networks.
 
     Exit status: 0 for an answer, 1 for a fault in the input, 2 for wrong usage, 3 for a limit.
+
+    \b
+    Completion in bash, and likewise in zsh and fish:
+      eval "$(_CPRBN_COMPLETE=bash_source cprbn)"
     """
 
 
@@ -69,7 +73,7 @@ def plan(form: str, **question: Any) -> None:
 @COUNTERFACTUAL
 @network_options
 def network(**question: Any) -> None:
-    """Write the Bayesian network, for other tools or as a picture with posteriors."""
+    """Write the Bayesian network, for other tools or as a picture."""
     ask(cprbn.Model.network, **question)
 
 

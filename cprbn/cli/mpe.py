@@ -20,8 +20,9 @@ from cprbn.tasks.findings import MostProbable
 @COUNTERFACTUAL
 @FORMAT
 def mpe(form: str, **question: Any) -> None:
-    """Print the most probable joint values of the queries, or of every atom if there is none.
+    """Print the most probable joint values of the queries.
 
+    With no query, of every atom.
     All other atoms are summed out.
     """
     emit(_written(ask(cprbn.Model.mpe, **question), form))

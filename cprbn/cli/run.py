@@ -32,7 +32,7 @@ _MOST_FAULTS = 10
 @FORMAT
 @takes_executor
 def run(form: str, cases: str | None, approximate: bool, **question: Any) -> None:
-    """Print the probability of each query, or of every atom if there is none."""
+    """Print the probability of each query. With none, of every atom."""
     if cases is None:
         result = ask(cprbn.Model.query, approximate=approximate, **question)
         if not result:

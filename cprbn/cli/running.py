@@ -38,8 +38,14 @@ def status_of(error: cprbn.Error) -> int:
     return LIMIT if isinstance(error, cprbn.LimitError) else FAULT
 
 
-def emit(text: str) -> None:
-    click.echo(text.encode(errors="backslashreplace"), nl=False)
+def emit(text: str, errors: str = "backslashreplace") -> None:
+    try:
+        click.echo(text.encode(errors=errors), nl=False)
+    except BrokenPipeError:
+        raise  # click ends quietly
+    except OSError as error:
+        sys.stdout = None  # or Python would try the buffer again as it exits
+        fail(f"standard output: {error.strerror}", FAULT)
 
 
 def fail(message: str, status: int) -> NoReturn:

@@ -32,7 +32,7 @@ _HISTORY_LINES = 1000
 @ENGINE
 @APPROXIMATE
 def shell(model: str, data: tuple[str, ...], **question: Any) -> None:
-    """Ask, observe, retract and intervene at a prompt, on a model that is compiled once."""
+    """Ask, observe and intervene at a prompt. The model is compiled once."""
     from cprbn.cli.dialogue import Dialogue
 
     try:

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from cprbn.limits import Limits
+from cprbn.memory import in_use
 from cprbn.plan.contraction import Contraction, contract
 from cprbn.plan.decomposition import Decomposition
 from cprbn.plan.factors import Combination, Table
@@ -63,9 +64,7 @@ def contraction_cost(plan: Contraction, factors: int, parts: int) -> Cost:
 
 def free_memory(limits: Limits) -> float:
     """The limit, less what is in use."""
-    import psutil
-
-    used = _GRAIN * math.ceil(psutil.Process().memory_info().rss / _GRAIN)
+    used = _GRAIN * math.ceil(in_use() / _GRAIN)
     return max(_GRAIN, limits.memory() - used)
 
 

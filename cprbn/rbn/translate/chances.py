@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from cprbn.errors import Place
+from cprbn.errors import InputError, Place
 from cprbn.program.arithmetic import Dialect
 from cprbn.program.formulas import MEAN, NOISY_OR, PROBABILITY, PRODUCT, SUM, Function, apply
 from cprbn.program.probabilities import distribution
@@ -168,7 +168,11 @@ class Translator:
             return
         known = None
         if chances and not role and all(map(is_ground, chances)):
-            known = distribution(heads, chances, Dialect.PROBLOG, computed=False)
+            try:
+                known = distribution(heads, chances, Dialect.PROBLOG, computed=False)
+            except InputError:  # its range is known to be right
+                message = "a probability in this formula is too small for a double"
+                raise InputError(message, self._owner[1]) from None
         body, annotations = self.bodies.body(context, amounts), tuple(chances or ())
         rule = Rule(tuple(heads), body, self._owner[1], annotations or None, known, role)
         self.rules.append(with_readable_variables(rule))
