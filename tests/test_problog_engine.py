@@ -130,7 +130,8 @@ def test_refused_where_the_default_engine_answers(name):
     assert "default engine" in refusal.value.advice
 
 
-def test_a_loop_with_too_many_paths_is_refused():
+def test_a_loop_with_too_many_paths_is_refused(monkeypatch):
+    monkeypatch.setattr("cprbn.engines.problog.guards.UNROLLING_STEPS", 5_000)
     text = """
     0.3::link(X,Y) :- between(1,5,X), between(1,5,Y).
     reach(X,Y) :- link(X,Y).

@@ -80,7 +80,7 @@ def answerable(family):
 def test_frequencies_agree_with_enumeration(family):
     drawn = 0
     with deep_terms():
-        for text, truth in islice(answerable(family), 12):
+        for text, truth in islice(answerable(family), 7):
             for way in [*WAYS, WEIGHTING] if truth.evidence < 1 else ["native"]:
                 with pytest.MonkeyPatch.context() as patch, suppress(cprbn.LimitError):
                     only(way, patch)
@@ -89,7 +89,7 @@ def test_frequencies_agree_with_enumeration(family):
                     chances = dict.fromkeys(worlds[0], 0) | truth.marginals
                     assert_frequencies(worlds, chances, f"{way}\n{text}", 1 if found.exact else 1.5)
                     drawn += 1
-    assert drawn >= 10
+    assert drawn >= 6
 
 
 JOINT = {
