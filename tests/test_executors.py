@@ -125,6 +125,14 @@ def test_what_is_no_executor_is_refused():
         cprbn.parse(SHOPPING).sample(executor=4)
 
 
+def finished(process):
+    """What it said. Its pipe closes only when all its children have ended too."""
+    try:
+        return process.communicate(timeout=60)[1]
+    finally:
+        process.kill()
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_jobs_end_with_the_command(tmp_path, ending):
     (tmp_path / "m.cpl").write_text(grid(24))
@@ -138,7 +146,7 @@ def test_jobs_end_with_the_command(tmp_path, ending):
             time.sleep(0.02)
         time.sleep(0.2)
         process.send_signal(ending)
-        said = process.communicate()[1]  # the pipe closes only when all have ended
+        said = finished(process)
     if ending == signal.SIGINT:
         assert (process.returncode, said) == (130, b"error: interrupted\n")
         assert not any(member.is_running() for member in family)

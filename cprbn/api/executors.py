@@ -164,9 +164,23 @@ def local_processes(count: int) -> Iterator["Executor"]:
     try:
         yield pool
     finally:
-        for process in _processes(pool):
-            process.kill()
-        pool.shutdown()
+        _kill(pool)
+
+
+def _kill(pool: Any) -> None:
+    """End a process pool at once, which it has no public way to do before Python 3.14."""
+    from concurrent.futures import Future
+
+    # A broken pool fails every pending future, and before 3.12 a cancelled one makes that raise.
+    for item in list(pool._pending_work_items.values()):
+        item.future = Future()
+    for process in _processes(pool):
+        process.kill()
+    # The pool's threads may be halfway through a piece. They wait for its other half for as long
+    # as this process keeps the workers' ends of the pipes open.
+    pool._call_queue._reader.close()
+    pool._result_queue._writer.close()
+    pool.shutdown()
 
 
 def _start_worker() -> None:
