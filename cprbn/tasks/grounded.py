@@ -12,11 +12,11 @@ from cprbn.plan.jobs import Method
 from cprbn.plan.planner import make_plan
 from cprbn.program.rules import Program, Query
 from cprbn.program.terms import is_ground
+from cprbn.tasks.lifting import SMALLEST_CLASS
 from cprbn.tasks.marginals import Answer, answer, check_defined, labelled
 from cprbn.tasks.prepare import Prepared, from_grounding
 from cprbn.tasks.switched import Switched, Values
 
-_LIFTS_FROM = 6  # objects
 _PLANNING_SECONDS, _PLANNING_PER_EVENT = 5e-4, 3e-5
 _SLACK_SECONDS = 0.1
 
@@ -31,7 +31,7 @@ def is_reusable(program: Program, count: int, method: Method) -> bool:
 
 def may_lift(program: Program, method: Method) -> bool:
     """Which objects are alike depends on the evidence's values, and grounding may be too big."""
-    return method.engine == "auto" and is_promising(program, _LIFTS_FROM)
+    return method.engine == "auto" and is_promising(program, SMALLEST_CLASS)
 
 
 class Grounded(NamedTuple):
