@@ -15,6 +15,7 @@ from cprbn.plan.planner import make_plan
 from cprbn.tasks.marginals import marginals
 from cprbn.tasks.prepare import prepare
 from cprbn.tasks.report import plan
+from tests.bench.theories import workload
 from tests.test_approximate import grid
 from tests.test_sampling import posed
 
@@ -116,3 +117,11 @@ def test_exclusive_conditions_against_every_pair():
         assert are_exclusive(list(map(tuple, conditions))) == truth
         verdicts.add(truth)
     assert verdicts == {False, True}
+
+
+def test_signed_terms_that_look_cheap_do_not_rule_out_a_sweep_of_loops():
+    text = workload("roads", 50).load().files["theory.cpl"]
+    limits = Limits()
+    found = planned(text, Method(), limits)
+    assert any(job.signed for job in found.jobs)
+    assert found.is_swept(limits)

@@ -66,6 +66,11 @@ class Job(NamedTuple):
     def cost(self) -> Cost:
         return self.native if self.engine == "native" else self.sdd
 
+    @property
+    def sure_cost(self) -> Cost:
+        """Should its signed terms cancel."""
+        return native_cost(self.divorced, self.shape, len(self.parts)) if self.signed else self.cost
+
 
 def fits(cost: Cost, limits: Limits) -> bool:
     return cost.memory <= _SMALL_MEMORY or cost.memory <= limits.memory()

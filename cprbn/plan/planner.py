@@ -39,10 +39,17 @@ class Plan(NamedTuple):
     @property
     def jobs_cost(self) -> Cost:
         """Jobs run one at a time."""
+        return self._in_turn([job.cost for job in self.jobs])
+
+    @property
+    def rival_cost(self) -> Cost:
+        """What a sweep must beat. Signed terms tend to cancel on loops, so they do not count."""
+        return self._in_turn([job.sure_cost if self.loops else job.cost for job in self.jobs])
+
+    def _in_turn(self, costs: Sequence[Cost]) -> Cost:
         if self.obstacle:
             return IMPOSSIBLE
-        seconds = sum([job.cost.seconds for job in self.jobs])
-        return Cost(seconds, max([job.cost.memory for job in self.jobs], default=0))
+        return Cost(sum([c.seconds for c in costs]), max([c.memory for c in costs], default=0))
 
     @property
     def sweep_cost(self) -> Cost:
@@ -53,9 +60,8 @@ class Plan(NamedTuple):
     def is_swept(self, limits: Limits) -> bool:
         if self.sweep_cost == IMPOSSIBLE:
             return False
-        return self.sweep_cost.seconds < 2 * self.jobs_cost.seconds or not fits(
-            self.jobs_cost, limits
-        )
+        rival = self.rival_cost
+        return self.sweep_cost.seconds < 2 * rival.seconds or not fits(rival, limits)
 
 
 def make_plan(
@@ -109,7 +115,7 @@ def observed_network(
 
 def _budget(plan: Plan, order: CausalOrder, limits: Limits) -> float:
     """The moves that a sweep is worth."""
-    rival = plan.jobs_cost.seconds if fits(plan.jobs_cost, limits) else math.inf
+    rival = plan.rival_cost.seconds if fits(plan.rival_cost, limits) else math.inf
     worlds = 2.0 ** min(100, sum([math.log2(len(chances)) for chances in order.choices()]))
     return min(
         rival / SWEEP_SECONDS,

@@ -6,6 +6,7 @@ A peer may be another command of ours. For a model with data files, use `from_fi
 from typing import NamedTuple
 
 from tests.bench.solvers import (
+    API,
     ASPMC,
     AUTO,
     NATIVE,
@@ -75,6 +76,7 @@ _QUESTIONS = [
     (workload("hmm", 1000), "mpe -q state(_,_)"),
     (workload("hmm", 1000), "explain -q state(1000,rain)"),
 ]
+_COMMANDS = ["plan", "translate", "network -o out.net", "tree", "sample -n 100"]
 _NETWORKS = ["alarm", "insurance", "hepar2", "hailfinder", "pigs"]
 
 _EXACT = [
@@ -189,6 +191,23 @@ TABLES = [
                 command("sample -n 10000"),
                 (problog_sample(10000),),
             ),
+        ],
+    ),
+    Table(
+        "untuned",
+        "Other kinds of model",
+        [
+            Row(workload(*model), _SOON_STOPPED, AUTO, STOCK_PROBLOG)
+            for model in (("roads", 50), ("grammar", 8), ("peano", 1500), ("sensors", 100_000))
+        ],
+    ),
+    Table(
+        "commands",
+        "The other commands, and a script on the Python API",
+        [
+            Row(theory, slower_by_at_most(3), ours, (AUTO,))
+            for theory in (_SHOPPING, workload("hmm", 1000))
+            for ours in (API, *map(command, _COMMANDS))
         ],
     ),
     Table(

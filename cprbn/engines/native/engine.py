@@ -17,7 +17,6 @@ from cprbn.engines.native.tensors import Array, Dense, Logarithmic, Plain, Spars
 from cprbn.engines.result import Result, too_hard
 from cprbn.limits import Limits
 from cprbn.plan.contraction import UNIT, Contraction, contract
-from cprbn.plan.costs import native_cost
 from cprbn.plan.decomposition import Decomposition
 from cprbn.plan.forms import Test, values_in
 from cprbn.plan.jobs import Job, fits, patience, sliced
@@ -39,8 +38,7 @@ def solve_job(job: Job, limits: Limits) -> list[Result]:
                 results = _solve(job.signed, job.shape.asked, chances, signed=True)
             if results:
                 return results
-            cost = native_cost(job.divorced, job.shape, len(job.parts))
-            job = sliced(job._replace(signed=None, native=cost), limits, patience(limits))
+            job = sliced(job._replace(signed=None, native=job.sure_cost), limits, patience(limits))
             if not fits(job.native, limits):
                 raise too_hard(job, limits)
         return _solve(job.divorced, job.shape.asked, chances, signed=False, slices=job.slices)

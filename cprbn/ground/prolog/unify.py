@@ -60,7 +60,15 @@ def decode(value: Value, names: dict[int, Var]) -> Any:
         return Real(functor) if isinstance(functor, float) else functor
     if not value.args:
         return functor
-    items = []
+    if not value.is_ground():
+        return _decode_parts(value, names)
+    if "decoded" not in vars(value):  # kept, as the terms of a recursion are parts of each other
+        value.decoded = _decode_parts(value, names)
+    return value.decoded
+
+
+def _decode_parts(value: Value, names: dict[int, Var]) -> Term:
+    functor, items = value.functor, []
     while type(value) is not int and value.functor == LIST and len(value.args) == 2:
         items.append(decode(value.args[0], names))
         value = value.args[1]
