@@ -17,7 +17,9 @@ class Layout:
 
     def heading(self) -> str:
         named = ["model", *["options"] * (not self._ours)]
-        timed = [f"`{name}`" for name in [self._ours or "cprbn", *self._peers]]
+        ours = self._ours or "cprbn"
+        timed = ["with the options" if ours in self._peers else f"`{ours}`"]
+        timed += [f"`{name}`" for name in self._peers]
         timed += ["ratio"] * bool(self._peers)
         judged = ["target", "speed", "answers"]
         rule = ["---"] * len(named) + ["--:"] * len(timed) + ["---"] * len(judged)
