@@ -16,6 +16,15 @@ def test_a_deep_chain_takes_no_recursion():
     assert model.query("on(12000)")["on(12000)"] == approx(0.9999**12000)
 
 
+def test_a_chain_of_ever_deeper_terms():
+    model = cprbn.parse(
+        """alive(z). 0.999::alive(s(N)) :- alive(N).
+        numeral(0,z). numeral(K,s(N)) :- K > 0, J is K-1, numeral(J,N).
+        lasts :- numeral(1500,N), alive(N)."""
+    )
+    assert model.query("lasts")["lasts"] == approx(0.999**1500)
+
+
 def test_evidence_beyond_the_range_of_a_double():
     model = cprbn.parse(
         """0.3::worn.

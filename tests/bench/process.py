@@ -25,7 +25,7 @@ class Run(NamedTuple):
 
 
 def measure(command: list[str], folder: Path, deadline: float) -> Run:
-    """Temporary files go to `folder`, as a process that is stopped leaves them behind."""
+    """All files go to `folder`, as a process that is stopped leaves them behind."""
     room = MEMORY_SHARE * psutil.virtual_memory().available
     finished, peak, stopped = threading.Event(), 0, None
 
@@ -44,6 +44,7 @@ def measure(command: list[str], folder: Path, deadline: float) -> Run:
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
+        cwd=folder,
         env={**os.environ, "TMPDIR": str(folder)},
         start_new_session=True,
     ) as process:

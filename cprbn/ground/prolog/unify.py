@@ -41,11 +41,16 @@ def encode(term: Term, numbers: dict[Var, int]) -> Value:
         return Constant(term + 0)
     values = [encode(part, numbers) for part in term[1:]]
     if term[0] != LIST:
-        return logic.Term(term[0], *values)
+        return _compound(term[0], *values)
     result = values.pop()
     for item in reversed(values):
-        result = logic.Term(LIST, item, result)
-        result.is_ground()  # cached cell by cell, or each tail would be searched anew
+        result = _compound(LIST, item, result)
+    return result
+
+
+def _compound(functor: str, *parts: Value) -> Value:
+    result = logic.Term(functor, *parts)
+    result.is_ground()  # cached level by level, or each part would be searched anew
     return result
 
 
@@ -134,9 +139,7 @@ def resolve(value: Value, bindings: Bindings, floor: int) -> Value:
         value = bindings[value]
     if value.is_ground():
         return value
-    result = logic.Term(value.functor, *[resolve(part, bindings, floor) for part in value.args])
-    result.is_ground()
-    return result
+    return _compound(value.functor, *[resolve(part, bindings, floor) for part in value.args])
 
 
 def instantiate(value: Value, context: Sequence[Value] | Bindings) -> Value:
@@ -145,7 +148,7 @@ def instantiate(value: Value, context: Sequence[Value] | Bindings) -> Value:
         return context[value]
     if value.is_ground():
         return value
-    return logic.Term(value.functor, *[instantiate(part, context) for part in value.args])
+    return _compound(value.functor, *[instantiate(part, context) for part in value.args])
 
 
 def canonical(values: Sequence[Value]) -> tuple[Value, ...]:
