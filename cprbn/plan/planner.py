@@ -35,6 +35,7 @@ class Plan(NamedTuple):
     obstacle: LimitError | None = None  # why there are no jobs, if the loops could not be removed
     order: CausalOrder | None = None  # None if the jobs are cheap anyway, or no SDD is wanted
     sweep: Sweep | None = None
+    is_cheap: bool = False
 
     @property
     def jobs_cost(self) -> Cost:
@@ -68,6 +69,14 @@ def make_plan(
     theory: Theory, asked: Sequence[int], evidence: Sequence[int], method: Method, limits: Limits
 ) -> Plan | None:
     """None if the evidence is plainly impossible."""
+    draft = draft_plan(theory, asked, evidence, method, limits)
+    return draft and finish_plan(draft, method, limits)
+
+
+def draft_plan(
+    theory: Theory, asked: Sequence[int], evidence: Sequence[int], method: Method, limits: Limits
+) -> Plan | None:
+    """The quick part of planning: a first decomposition and, unless that will do, an order."""
     progress.report("planning")
     if (observed := observations(evidence)) is None:
         return None
@@ -86,10 +95,18 @@ def make_plan(
         cheap = _CHEAP + _CHEAP_PER_VARIABLE * len(nodes)
         sure = not any(job.signed for job in jobs)  # signed terms may cancel
         if sure and plan.jobs_cost.seconds <= cheap and fits(plan.jobs_cost, limits):
-            return plan
-    if method.engine != "native" and method.split != "rank-one":
-        order = causal_order(theory, plan.loops, asked, observed)
-        plan = plan._replace(order=order, sweep=sweep(order, asked, _budget(plan, order, limits)))
+            return plan._replace(is_cheap=True)
+    if method.engine == "native" or method.split == "rank-one":
+        return plan
+    return plan._replace(order=causal_order(theory, plan.loops, asked, observed))
+
+
+def finish_plan(plan: Plan, method: Method, limits: Limits) -> Plan:
+    """The searches that may take as long as what they save: a sweep, a better order, and slices."""
+    if plan.is_cheap:
+        return plan
+    if order := plan.order:
+        plan = plan._replace(sweep=sweep(order, plan.asked, _budget(plan, order, limits)))
     if plan.sweep_cost.seconds * _SEARCH_GAIN > plan.jobs_cost.seconds or not plan.is_swept(limits):
         plan = plan._replace(jobs=[refined(job, method, limits) for job in plan.jobs])
     if plan.is_swept(limits):

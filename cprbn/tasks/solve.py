@@ -16,13 +16,16 @@ from cprbn.limits import Limits
 from cprbn.plan.costs import SDD_BYTES, free_memory
 from cprbn.plan.forms import Test
 from cprbn.plan.jobs import Job, Method, fits
-from cprbn.plan.planner import Plan, make_plan
+from cprbn.plan.planner import Plan, draft_plan, finish_plan
 from cprbn.plan.slices import find_slices
 
 # A decomposition's cost is a bound, which determinism can beat by far on an SDD. So before a costly
 # one is run or refused come trials, of this many elements for each of its seconds, or in all.
 _TRIAL_RATE = 50_000
 _TRIAL = 1_500_000
+# Where a theory is mostly logic, formulas often win, so a short trial precedes the planner's search.
+_FIRST_TRIAL_RATE = 250_000
+_FIRST_TRIAL = 400_000
 _MANAGER_BYTES = 300e6  # PySDD's caches, and room for one operation to overshoot
 _A_DAY = 86_400
 
@@ -37,10 +40,15 @@ def solve(
     theory: Theory, asked: Sequence[int], evidence: Sequence[int], method: Method, limits: Limits
 ) -> Solution:
     """The probabilities of some atoms, given that some literals hold."""
-    plan = make_plan(theory, asked, evidence, method, limits)
-    if plan is None:
+    draft = draft_plan(theory, asked, evidence, method, limits)
+    if draft is None:
         return Solution(-math.inf, {}, method.engine)
-    result, engine = run_plan(plan, limits)
+    if draft.order and draft.order.is_mostly_logic():
+        budget = _budget(draft, limits, _FIRST_TRIAL_RATE, _FIRST_TRIAL)
+        with suppress(OverBudget):
+            result = solve_by_formulas(draft.order, asked, budget)
+            return solution_of(result, asked, evidence, "sdd", method)
+    result, engine = run_plan(finish_plan(draft, method, limits), limits)
     return solution_of(result, asked, evidence, engine, method)
 
 
@@ -111,12 +119,15 @@ def collect(plan: Plan, solve_parts: Callable[[Job], list[Result]]) -> Result:
     return math.fsum(logs), [found[plan.tests[atom]] for atom in plan.asked]
 
 
-def _by_trial(plan: Plan, limits: Limits) -> Result | None:
+def _budget(plan: Plan, limits: Limits, rate: float, most: float) -> float:
+    """The elements that a trial may make."""
     room = (limits.memory() - _MANAGER_BYTES) / SDD_BYTES
     cost = plan.jobs_cost
-    budget = min(
-        _TRIAL, room, _TRIAL_RATE * cost.seconds if is_feasible(cost, limits) else math.inf
-    )
+    return min(most, room, rate * cost.seconds if is_feasible(cost, limits) else math.inf)
+
+
+def _by_trial(plan: Plan, limits: Limits) -> Result | None:
+    budget = _budget(plan, limits, _TRIAL_RATE, _TRIAL)
     if budget <= 0 or plan.order is None:
         return None
     with suppress(OverBudget):
@@ -127,7 +138,7 @@ def _by_trial(plan: Plan, limits: Limits) -> Result | None:
 
     if (
         plan.obstacle
-        or (is_feasible(cost, limits) and all(map(is_easy, plan.jobs)))
+        or (is_feasible(plan.jobs_cost, limits) and all(map(is_easy, plan.jobs)))
         or not all(j.divorced.elimination.is_complete for j in plan.jobs)
     ):
         return None
