@@ -30,9 +30,11 @@ def postorder(roots: Iterable[V], successors: Successors[V]) -> list[V]:
         for vertex in pending[-1]:
             if vertex not in seen:
                 seen.add(vertex)
-                path.append(vertex)
-                pending.append(iter(successors(vertex)))
-                break
+                if others := successors(vertex):
+                    path.append(vertex)
+                    pending.append(iter(others))
+                    break
+                order.append(vertex)
         else:
             pending.pop()
             if path:
@@ -51,11 +53,15 @@ def components(roots: Iterable[V], successors: Successors[V]) -> Iterator[list[V
         for vertex in pending[-1]:
             at = position.get(vertex)
             if at is None:
+                if not (others := successors(vertex)):
+                    position[vertex] = -1
+                    yield [vertex]
+                    continue
                 position[vertex] = len(unplaced)
                 boundaries.append(len(unplaced))
                 unplaced.append(vertex)
                 path.append(vertex)
-                pending.append(iter(successors(vertex)))
+                pending.append(iter(others))
                 break
             if at >= 0:
                 while boundaries[-1] > at:

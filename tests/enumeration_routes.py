@@ -109,12 +109,20 @@ RARE_ROUTES = {
 }
 
 
+def _only_by(encoding):
+    return {
+        "cprbn.tasks.solve.draft_plan": plan_with_order,
+        "cprbn.tasks.solve._by_first_trial": lambda *_: None,
+        "cprbn.tasks.solve.finish_plan": lambda plan, *_: plan,
+        "cprbn.tasks.solve.run_plan": encoding,
+    }
+
+
 def answer(case, route):
     """What cprbn gives for a case. Raises its error, unless that only declines the case."""
     by_problog = route.engine == "problog"
     replaced = {
-        "cprbn.tasks.solve.make_plan": plan_with_order if route.encoding else make_plan,
-        "cprbn.tasks.solve.run_plan": route.encoding or run_plan,
+        **(_only_by(route.encoding) if route.encoding else {}),
         **SMALL_LIMITS,
         **{f"cprbn.{name}": value for name, value in route.settings},
     }

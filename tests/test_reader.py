@@ -33,6 +33,23 @@ def test_notations_agree(text):
 
 
 @pytest.mark.parametrize(
+    "fact",
+    ["p(a, 007)", "p(a):0.25", "0.25 :: p(1,b)", "0.5::p(a):0.5", "not(a,b)", "'[|]'(a,b)", "p(é)"],
+)
+def test_a_run_of_flat_facts_reads_as_spaced_ones_do(fact):
+    quick, spaced = (
+        [(clause, place.line) for clause, place in Parser(Source("t", f"{text}.\n" * 3)).clauses()]
+        for text in (fact, fact.replace(")", " )"))
+    )
+    assert quick == spaced
+
+
+def test_a_negation_of_several_arguments_denies_their_conjunction():
+    found = answer("a:0.5. b:0.5. c :- \\+(a,b). d :- not(a,b).", "c", "d")
+    assert found == approx({"c": 0.75, "d": 0.75})
+
+
+@pytest.mark.parametrize(
     ("text", "written"),
     [
         ("f( a , 'b' , 'B c' , \"s\" )", "f(a,b,'B c',\"s\")"),

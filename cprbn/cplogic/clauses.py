@@ -1,6 +1,7 @@
 """One parsed clause, in any of the three notations, as a rule, a query or an observation."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from cprbn.errors import InputError, Place
 from cprbn.program.arithmetic import Dialect, evaluate, is_arithmetic
@@ -38,11 +39,16 @@ _REFUSED_HEADS = {
     ("~", 2): "distributional clauses (~) are not supported",
     (":=", 2): "distributional clauses (:=) are not supported",
 }
+_RESERVED = {*CONTROL, *_REFUSED_HEADS, ("::", 2), (":-", 2), ("<-", 2)}
 
 
 def read_clause(term: Term, place: Place, dialect: Dialect) -> Rule | Query | Observation:
     body: Body = ()
     match term:
+        case (":", head, Real() as chance) | ("::", Real() as chance, head):
+            heads, annotations = (_head(head),), (chance,)
+            known = distribution(heads, annotations, dialect, computed=False)
+            return Rule(heads, body, place, annotations, known)
         case ("map_query", marked):
             return read_clause(marked, place, dialect)
         case (":-" | "<-", head, goals):
@@ -154,6 +160,8 @@ def _spread(head: Term, name: str, variable: Var, values: Term, body: Body) -> l
 
 
 def _head(term: Term) -> Atom:
+    if isinstance(term, tuple) and _is_free(term[0], len(term) - 1):
+        return term
     if not isinstance(term, str | tuple) or term[:1] == (LIST,):
         advice = "A name that starts with a capital is a variable." if isinstance(term, Var) else ""
         raise InputError(f"{show(term)} cannot be the head of a clause", advice=advice)
@@ -170,6 +178,13 @@ def _head(term: Term) -> Atom:
             "a comma cannot join heads",
             advice="Use ; between alternatives, and a point in numbers, as in 0.5.",
         )
-    if key in CONTROL or is_builtin(key) or key in (("::", 2), (":-", 2), ("<-", 2)):
+    if not _is_free(*key):
         raise InputError(f"{show_predicate(key)} is built in, and cannot be defined")
     return term
+
+
+@lru_cache(maxsize=4096)
+def _is_free(name: str, arity: int) -> bool:
+    """Whether a theory may define a predicate."""
+    key = (name, arity)
+    return not (name == LIST or key in _RESERVED or is_builtin(key))

@@ -25,7 +25,7 @@ RANKS = ("$clause_ranks", 3)
 
 def expanded(clause: Term, libraries: Collection[str]) -> Term:
     match clause:
-        case (":-" | "<-" as neck, head, body) if libraries:
+        case (":-" | "<-" as neck, head, body):
             clause = (
                 neck,
                 *_aggregating(head, _collecting(body) if "collect" in libraries else body),

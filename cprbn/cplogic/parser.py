@@ -15,7 +15,14 @@ from cprbn.program.writer import ARGUMENT_PRIORITY
 TOP = 1200
 # Most of a large file is atoms like `edge(n1, 2)`, which one match reads far faster than tokens.
 _CONSTANT = r"(?:[a-z]\w*|[0-9]{1,18})"
-_FLAT_ARGUMENTS = re.compile(rf"\(({_CONSTANT}(?:, ?{_CONSTANT})*)\)")
+_FLAT = rf"\(({_CONSTANT}(?:, ?{_CONSTANT})*)\)"
+_FLAT_ARGUMENTS = re.compile(_FLAT)
+_CHANCE = r"([01]\.[0-9]{1,30})"
+_FLAT_FACT = re.compile(
+    rf"\s*((?:{_CHANCE} ?:: ?)?(?!not\()([a-z]\w*){_FLAT}(?(2)|(?: ?: ?{_CHANCE})?)\.)(?=\s)"
+)
+_NEGATIONS, _LIST_CELLS = ("\\+", "not"), (".", "[|]")
+_SPECIAL_FUNCTORS = {*_NEGATIONS, *_LIST_CELLS}
 _AGGREGATED = re.compile(r"<\s*([A-Z_]\w*)\s*>(?=\s*[,)])")
 _CLOSERS = {")", "]", "}", ",", "|"}
 _STRAYS = {
@@ -47,7 +54,18 @@ class Parser:
             if self._kind != "end":
                 self._unexpected("an operator or a full stop")
             yield term, Place(self.source, start, self._end)
+            yield from self._flat_facts()
             self._advance()
+
+    def _flat_facts(self) -> Iterator[tuple[Term, Place]]:
+        source = self.source
+        while found := _FLAT_FACT.match(source.text, self._end):
+            _, before, name, listed, after = found.groups()
+            term = _flat(name, listed)
+            if before or after:
+                term = ("::", real(before), term) if before else (":", term, real(after))
+            start, self._end = found.span(1)
+            yield term, Place(source, start, self._end)
 
     def only_term(self) -> Term:
         """The source as one term, with or without a full stop."""
@@ -168,11 +186,11 @@ class Parser:
         return not is_infix or self.source.text.startswith("(", self._end)
 
     def _compound(self, name: str) -> Term:
-        if flat := _FLAT_ARGUMENTS.match(self.source.text, self._end):
+        flat = _FLAT_ARGUMENTS.match(self.source.text, self._end)
+        if flat and name not in _SPECIAL_FUNCTORS:
             self._end = flat.end()
             self._advance()
-            parts = flat[1].replace(" ", "").split(",")
-            return (name, *[int(part) if part[0] <= "9" else part for part in parts])
+            return _flat(name, flat[1])
         self._advance()
         self._advance()
         if self._token == ")":
@@ -180,10 +198,10 @@ class Parser:
             return name
         values = self._arguments()
         self._close(")", "a comma or )")
-        if name in ("\\+", "not") and len(values) > 1:  # ProbLog reads `\+(a,b)` as `\+ (a,b)`
+        if name in _NEGATIONS and len(values) > 1:  # ProbLog reads `\+(a,b)` as `\+ (a,b)`
             while len(values) > 1:
                 values[-2:] = [(",", *values[-2:])]
-        if name in (".", "[|]") and len(values) == 2:
+        if name in _LIST_CELLS and len(values) == 2:
             return make_list(values[:1], values[1])
         return (name, *values)
 
@@ -240,3 +258,7 @@ class Parser:
     def _fail(self, cause: str, advice: str = "") -> NoReturn:
         place = Place(self.source, self._start, self._end)
         raise InputError(f"syntax error: {cause}", place, advice)
+
+
+def _flat(name: str, listed: str) -> Term:
+    return (name, *[int(c) if c[0] <= "9" else c for c in listed.replace(" ", "").split(",")])

@@ -20,7 +20,6 @@ from cprbn.program.terms import (
     Predicate,
     Term,
     Text,
-    is_compound,
     list_items,
     operands,
     predicate,
@@ -100,8 +99,7 @@ class _Reader:
             if not number % _CLAUSES_BETWEEN_REPORTS:
                 progress.report("reading", place.end / len(source.text))
             try:
-                if is_compound(term, ":-", 1) or is_compound(term, "?-", 1):
-                    assert isinstance(term, tuple)
+                if isinstance(term, tuple) and len(term) == 2 and term[0] in (":-", "?-"):
                     if not self._conditional(term[1], taken) and all(taken):
                         for goal in operands(term[1], ","):
                             self._directive(goal, parser, path, folder)
@@ -132,7 +130,9 @@ class _Reader:
                 raise error.at(place) from None
 
     def _clause(self, term: Term, place: Place) -> None:
-        clause = read_clause(expanded(term, self.libraries), place, self.dialect)
+        if self.libraries:
+            term = expanded(term, self.libraries)
+        clause = read_clause(term, place, self.dialect)
         if isinstance(clause, Rule):
             if clause.annotations:
                 in_problog = place.source.text.find("::", place.start, place.end) >= 0

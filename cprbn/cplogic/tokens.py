@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from cprbn.errors import InputError
 from cprbn.limits import INTEGER_BITS
@@ -62,6 +63,7 @@ def integer(token: str) -> int:
     return int(token) if token.isdigit() else int(token, 0)
 
 
+@lru_cache(maxsize=4096)  # equal numbers are then one object, which compares quickest
 def real(token: str) -> Real:
     value = Real(token)
     if math.isinf(value) or (abs(value) < 1e-307 and re.match(r"[-0.]*[1-9]", token)):

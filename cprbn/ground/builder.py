@@ -99,15 +99,16 @@ class Builder:
                 self.define(either, body, event.rule)
             events[number] = event._replace(body=(either,))
         self._other_bodies = {}
-        certain = [definition(*clause, rule) for clause, rule in self._definitions.items()]
+        certain = [definition(head, body, rule) for (head, body), rule in self._definitions.items()]
         aggregates = [
             found._replace(heads=tuple(results.values()), totals=tuple(results))
             for found in self._aggregates.values()
             if (results := self._results[found.atom])
         ]
-        names = (
-            None if n and (is_internal(n) or predicate(n) in hidden) else n for n in self.names
-        )
+        names = self.names
+        keys = set(map(predicate, filter(None, names)))
+        if unnamed := {key for key in keys if key in hidden or is_internal(key[0])}:
+            names = [None if name and predicate(name) in unnamed else name for name in names]
         return Theory(tuple(names), (*events, *certain), tuple(aggregates))
 
     def _computed(

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 from cprbn.errors import Error, InputError, Place
 from cprbn.ground.builder import Builder
-from cprbn.ground.datalog.magic import Rewriting, is_listed
+from cprbn.ground.datalog.magic import Rewriting
 from cprbn.ground.datalog.survey import literal_of, survey
+from cprbn.program.goals import Goal
 from cprbn.program.modes import modal_predicates
 from cprbn.program.rules import Definitions, Program, Rule, definitions
 from cprbn.program.terms import Atom, Predicate, is_ground, predicate, variables
@@ -90,9 +91,14 @@ def _add_ground_rules(
         found: dict[Atom, list[Rule]] = {}
         every = is_table(key)
         for rule, position in defined.get(key, ()):
-            if every or is_listed(rule):
+            if every or rule.is_fact():
                 found.setdefault(rule.heads[position], []).append(rule)
         return found
+
+    def numbered(goal: Goal) -> int:
+        literal = literal_of(goal)
+        assert literal
+        return builder.atom(literal[0]) if literal[1] else -builder.atom(literal[0])
 
     for key in dict.fromkeys(predicate(root) for root in roots if variables((root,))):
         for head in rules_by_head(key):
@@ -104,10 +110,7 @@ def _add_ground_rules(
         for rule in rules_by_head(predicate(atom)).get(atom, ()) if atom is not None else ():
             if id(rule) not in added:
                 added.add(id(rule))
-                literals = filter(None, map(literal_of, rule.body))
-                body = tuple(
-                    [builder.atom(a) if sign else -builder.atom(a) for a, sign in literals]
-                )
+                body = tuple(map(numbered, rule.body))
                 if rule.annotations:
                     builder.fire(rule, (), rule.heads, body)
                 else:

@@ -193,7 +193,12 @@ def _matching(builder: Builder, patterns: list[Atom]) -> dict[Atom, list[Atom]]:
         fixed = tuple(k for k, term in enumerate(arguments(pattern), 1) if is_ground(term))
         table = index.setdefault(predicate(pattern), {}).setdefault(fixed, {})
         table.setdefault(tuple(pattern[k] for k in fixed), []).append(pattern)
-    for atom in builder.numbers if patterns else ():
+    names = {name for name, _ in index}
+    for atom in (
+        [atom for atom in builder.numbers if isinstance(atom, tuple) and atom[0] in names]
+        if patterns
+        else ()
+    ):
         for fixed, table in index.get(predicate(atom), {}).items():
             for pattern in table.get(tuple(atom[k] for k in fixed), ()):
                 if matches(pattern, atom, {}) and is_ground(atom):

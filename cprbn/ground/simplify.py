@@ -18,8 +18,9 @@ def simplify(theory: Theory, roots: Iterable[int]) -> tuple[Theory, dict[int, bo
     opaque = [Event(aggregate.heads, (), 1.0, ()) for aggregate in theory.aggregates]
     values = _well_founded(len(theory.names), [*events, *opaque])
     open_events = []
+    decided = {s * atom for atom, value in enumerate(values) if value is not None for s in (1, -1)}
     for event in events:
-        if any(values[abs(literal)] is not None for literal in event.body):
+        if not decided.isdisjoint(event.body):
             if any(values[abs(literal)] == (literal < 0) for literal in event.body):
                 continue
             body = tuple(literal for literal in event.body if values[abs(literal)] is None)
@@ -101,11 +102,11 @@ def _unfounded(
     events: list[Event], users: dict[int, list[int]], alive: list[bool], values: list[bool | None]
 ) -> list[int]:
     """The negations of the open atoms that nothing can cause, but for each other."""
-    missing = [0] * len(events)
+    missing = [len(event.body) for event in events]  # positive literals that nothing causes yet
     for literal, numbers in users.items():
-        if literal > 0:
+        if literal < 0:
             for number in numbers:
-                missing[number] += 1
+                missing[number] -= 1
     possible = [False] * len(values)
     ready = [number for number, count in enumerate(missing) if not count]
     for number in ready:

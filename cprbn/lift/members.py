@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from math import comb, prod
 from typing import NamedTuple
@@ -23,9 +24,9 @@ class Class:
     def __iter__(self) -> Iterator[int | str]:
         return chain.from_iterable(p if isinstance(p, range) else (p,) for p in self.pieces)
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return sum(len(piece) if isinstance(piece, range) else 1 for piece in self.pieces)
+        return sum([len(piece) if isinstance(piece, range) else 1 for piece in self.pieces])
 
     def __str__(self) -> str:
         words = [

@@ -29,15 +29,12 @@ def absorb(theory: Theory, roots: Iterable[int]) -> Theory:
             own.setdefault(event.heads[0], []).append(event)
     coins: dict[int, Event] = {}
     for atom in postorder(roots, inputs_of(theory).__getitem__):
-        if atom in own:
-            events = own[atom] = _merged([_absorbed(event, coins) for event in own[atom]])
-            if (
-                reads[atom] == 1
-                and len(events) == 1
-                and atom not in entangled
-                and not events[0].body
-            ):
-                coins[atom] = own.pop(atom)[0]
+        if (events := own.get(atom)) is None:
+            continue
+        if len(events) > 1 or events[0].body:
+            events = own[atom] = _merged([_absorbed(event, coins) for event in events])
+        if reads[atom] == 1 and len(events) == 1 and not (events[0].body or atom in entangled):
+            coins[atom] = own.pop(atom)[0]
     shared = [_absorbed(event, coins) for event in shared]
     events = [*shared, *(event for events in own.values() for event in events), *coins.values()]
     return theory._replace(events=tuple(events))
@@ -45,19 +42,20 @@ def absorb(theory: Theory, roots: Iterable[int]) -> Theory:
 
 def _absorbed(event: Event, coins: dict[int, Event]) -> Event:
     """Takes the coins that it uses out of the dictionary."""
-    if coins.keys().isdisjoint(map(abs, event.body)):
+    heads, chances, rest, body, rule, _ = event
+    passes, fails, left = 1.0, 0.0, []
+    for literal in body:
+        if coin := coins.get(abs(literal)):
+            yes, no = (coin.chances[0], coin.rest) if literal > 0 else (coin.rest, coin.chances[0])
+            if min(chances) * passes * yes >= _SMALLEST:
+                del coins[abs(literal)]
+                passes, fails = passes * yes, fails + passes * no
+                continue
+        left.append(literal)
+    if len(left) == len(body):
         return event
-    smallest, passes, fails, body = min(event.chances), 1.0, 0.0, []
-    for literal in event.body:
-        coin = coins.get(abs(literal))
-        yes, no = (coin.chances[0], coin.rest)[:: 1 if literal > 0 else -1] if coin else (0, 0)
-        if smallest * passes * yes < _SMALLEST:
-            body.append(literal)
-        else:
-            del coins[abs(literal)]
-            passes, fails = passes * yes, fails + passes * no
-    chances = tuple([chance * passes for chance in event.chances])
-    return Event(event.heads, chances, fails + passes * event.rest, tuple(body), event.rule)
+    chances = tuple([chance * passes for chance in chances])
+    return Event(heads, chances, fails + passes * rest, tuple(left), rule)
 
 
 def _merged(events: list[Event]) -> list[Event]:

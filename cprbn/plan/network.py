@@ -4,7 +4,7 @@ Atoms that are caused only by events with exclusive bodies, as the rows of a pro
 are, become the values of one variable. Any other event with several heads is a variable itself.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import chain
@@ -47,39 +47,49 @@ def build_network(theory: Theory, roots: Iterable[int]) -> Network:
     inputs = inputs_of(theory)
     atoms = postorder(roots, inputs.__getitem__)
     maker = _Maker(theory, caused_by, set(atoms))
-    for level in _levels(atoms, inputs, theory.events):
+    for level in _levels(_units(atoms, inputs, theory.events), inputs):
         maker.add_level(level)
     return Network(maker.nodes, maker.tests)
 
 
-def _levels(atoms: list[int], inputs: list[list[int]], events: Iterable[Event]) -> list[list[Unit]]:
-    """Atoms that share a head make a unit. Each unit reads only those of lower levels."""
-    wanted, partition = set(atoms), Partition(len(inputs))
-    for event in events:
-        if len(event.heads) > 1:
-            heads = [head for head in event.heads if head in wanted]
-            for head in heads[1:]:
-                partition.join(heads[0], head)
+def _levels(units: Iterable[Unit], inputs: list[list[int]]) -> list[list[Unit]]:
+    """Each unit reads only those of lower levels."""
+    levels: list[list[Unit]] = []
+    above = [0] * len(inputs)  # for each atom, the lowest level that can read it
+    for unit in units:
+        level = max([above[b] for atom in unit for b in inputs[atom]], default=0)
+        for atom in unit:
+            above[atom] = level + 1
+        if level == len(levels):
+            levels.append([])
+        levels[level].append(unit)
+    return levels
+
+
+def _units(atoms: list[int], inputs: list[list[int]], events: Iterable[Event]) -> Iterator[Unit]:
+    """Atoms that share a head make a unit, unless it would read itself. Causes come first."""
+    wanted = set(atoms)
+    heads = (wanted.intersection(event.heads) for event in events if len(event.heads) > 1)
+    if not (shared := [group for group in heads if len(group) > 1]):
+        yield from zip(atoms)
+        return
+    partition = Partition(len(inputs))
+    for first, *others in shared:
+        for head in others:
+            partition.join(first, head)
     leader = {atom: partition.find(atom) for atom in atoms}
     members: dict[int, list[int]] = {}
     for atom in atoms:
         members.setdefault(leader[atom], []).append(atom)
     reads = {u: {leader[b] for atom in unit for b in inputs[atom]} for u, unit in members.items()}
-    levels: list[list[Unit]] = []
-    level_of: dict[int, int] = {}
     position = {atom: k for k, atom in enumerate(atoms)}
     for component in components(members, reads.__getitem__):
-        units = [tuple(sorted(members[component[0]]))]
         if len(component) > 1 or component[0] in reads[component[0]]:
-            tangled = sorted((a for u in component for a in members[u]), key=position.__getitem__)
-            units = [(atom,) for atom in tangled]
-        for unit in units:
-            level = max([level_of[b] + 1 for atom in unit for b in inputs[atom]], default=0)
-            level_of.update(dict.fromkeys(unit, level))
-            if level == len(levels):
-                levels.append([])
-            levels[level].append(unit)
-    return levels
+            yield from zip(
+                sorted((a for u in component for a in members[u]), key=position.__getitem__)
+            )
+        else:
+            yield tuple(sorted(members[component[0]]))
 
 
 class _Passing(dict[int, Test]):

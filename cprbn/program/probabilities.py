@@ -47,6 +47,9 @@ def distribution(
     Numbers as written are exact. Those `computed` in a rule's body carry the rounding of doubles,
     so several that add up to 1 within that rounding leave nothing.
     """
+    first = annotations[0]
+    if len(heads) == 1 and isinstance(first, Real) and first >= 0 and 1 - first >= _SAFE_REST:
+        return Distribution((float(first),), 1 - first)
     chances = [_chance(head, term, dialect) for head, term in zip(heads, annotations)]
     total = math.fsum(chances)
     if total > 1 + ROUNDING_EXCESS:

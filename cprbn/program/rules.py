@@ -1,5 +1,6 @@
 """The core program: annotated disjunctions, and the question that is asked of them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from cprbn.program.arithmetic import Dialect
 from cprbn.program.formulas import references
 from cprbn.program.goals import Body, visible_variables
 from cprbn.program.probabilities import Distribution
-from cprbn.program.terms import Atom, Predicate, Term, Var, predicate, variables
+from cprbn.program.terms import Atom, Predicate, Term, Var, is_ground, predicate, variables
 from cprbn.program.writer import show
 
 # The value of an event's variable that the branch taken does not mention.
@@ -27,6 +28,14 @@ class Rule(NamedTuple):
     annotations: tuple[Term, ...] | None = None  # None in a certain rule, which has one head
     distribution: Distribution | None = None  # of the annotations, if they are ground
     role: str | None = None  # None if the annotations are plain arithmetic
+
+    def is_fact(self) -> bool:
+        """Whether it is ground and has no body, certain or not."""
+        if self.body or self.role:
+            return False
+        if len(self.heads) == 1 and (self.distribution or not self.annotations):
+            return is_ground(self.heads[0])
+        return is_ground(self.heads + (self.annotations or ()))
 
     def references(self) -> list[tuple[str, Atom]]:
         """The atoms and multisets that its formulas read."""
@@ -102,11 +111,14 @@ def is_internal(atom: Atom) -> bool:
 
 
 def definitions(rules: Iterable[Rule]) -> Definitions:
-    found: Definitions = {}
+    found: Definitions = defaultdict(list)
     for rule in rules:
-        for position, head in enumerate(rule.heads):
-            found.setdefault(predicate(head), []).append((rule, position))
-    return found
+        if len(rule.heads) == 1:
+            found[predicate(rule.heads[0])].append((rule, 0))
+        else:
+            for position, head in enumerate(rule.heads):
+                found[predicate(head)].append((rule, position))
+    return dict(found)
 
 
 def fresh_name(wanted: str, taken: set[str]) -> str:

@@ -122,7 +122,9 @@ def variables(terms: Iterable[Term]) -> dict[Var, None]:
 
 
 def is_ground(term: Term) -> bool:
-    return not variables((term,))
+    if isinstance(term, tuple):
+        return _CONSTANTS.issuperset(map(type, term)) or not variables(term)
+    return not isinstance(term, Var)
 
 
 def substitute(term: Any, values: Mapping[Var, Term]) -> Any:

@@ -23,7 +23,7 @@ from cprbn.plan.slices import find_slices
 # one is run or refused come trials, of this many elements for each of its seconds, or in all.
 _TRIAL_RATE = 50_000
 _TRIAL = 1_500_000
-# Where a theory is mostly logic, formulas often win, so a short trial precedes the planner's search.
+# Where a theory is mostly logic, formulas often win, so a short trial comes before any search.
 _FIRST_TRIAL_RATE = 250_000
 _FIRST_TRIAL = 400_000
 _MANAGER_BYTES = 300e6  # PySDD's caches, and room for one operation to overshoot
@@ -43,11 +43,8 @@ def solve(
     draft = draft_plan(theory, asked, evidence, method, limits)
     if draft is None:
         return Solution(-math.inf, {}, method.engine)
-    if draft.order and draft.order.is_mostly_logic():
-        budget = _budget(draft, limits, _FIRST_TRIAL_RATE, _FIRST_TRIAL)
-        with suppress(OverBudget):
-            result = solve_by_formulas(draft.order, asked, budget)
-            return solution_of(result, asked, evidence, "sdd", method)
+    if first := _by_first_trial(draft, limits):
+        return solution_of(first, asked, evidence, "sdd", method)
     result, engine = run_plan(finish_plan(draft, method, limits), limits)
     return solution_of(result, asked, evidence, engine, method)
 
@@ -124,6 +121,14 @@ def _budget(plan: Plan, limits: Limits, rate: float, most: float) -> float:
     room = (limits.memory() - _MANAGER_BYTES) / SDD_BYTES
     cost = plan.jobs_cost
     return min(most, room, rate * cost.seconds if is_feasible(cost, limits) else math.inf)
+
+
+def _by_first_trial(draft: Plan, limits: Limits) -> Result | None:
+    if draft.order and draft.order.is_mostly_logic():
+        with suppress(OverBudget):
+            budget = _budget(draft, limits, _FIRST_TRIAL_RATE, _FIRST_TRIAL)
+            return solve_by_formulas(draft.order, draft.asked, budget) if budget > 0 else None
+    return None
 
 
 def _by_trial(plan: Plan, limits: Limits) -> Result | None:

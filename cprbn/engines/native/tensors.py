@@ -164,6 +164,9 @@ class Logarithmic(Plain):
         if left.shape[-1] == 1:
             return left + right
         if left.size * right.shape[-1] < 1_000_000:
+            if left.shape[-1] > right.shape[-1]:  # numpy is slow along a short last axis
+                columns = np.ascontiguousarray(right.swapaxes(-1, -2))
+                return self._sum(left[..., None, :] + columns[..., None, :, :], (-1,))
             return self._sum(left[..., None] + right[..., None, :, :], (-2,))
         total = left[..., 0, None] + right[..., None, 0, :]
         for k in range(1, left.shape[-1]):

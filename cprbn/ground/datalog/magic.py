@@ -114,7 +114,7 @@ class Rewriting:
         for rule, position in self._definitions[key]:
             if self._modal and not self._modal.isdisjoint([key, *map(predicate, calls(rule.body))]):
                 return None  # clingo keeps one table for all the calls of a predicate
-            if is_listed(rule):
+            if rule.is_fact():
                 continue
             if id(rule) not in self._flat:
                 self._flat[id(rule)] = flatten(rule, partial(self._helper, rule))
@@ -157,9 +157,10 @@ class Rewriting:
         if self._first(("listed", key)):
             rules = self._definitions.get(key, ())
             every = key in self._survey.tables
-            self.lines += [
-                f"{self._atom(r.heads[at])}." for r, at in rules if every or is_listed(r)
-            ]
+            heads = [rule.heads[at] for rule, at in rules if every or rule.is_fact()]
+            line = self._fact(key, ()).replace("()", f"({','.join(['%d'] * key[1])}).")
+            number = self.constants.__getitem__
+            self.lines += [line % tuple(map(number, arguments(head))) for head in heads]
 
     def _instantiate(
         self, rule: Rule, body: Body, ordered: Body, given: tuple[Var, ...], wanted: str
@@ -251,11 +252,6 @@ class Rewriting:
 
     def _name(self, what: object) -> str:
         return self._names.get(what) or self._names.setdefault(what, str(len(self._names)))
-
-
-def is_listed(rule: Rule) -> bool:
-    """Whether a rule is a ground fact, certain or not."""
-    return not (rule.body or rule.role) and is_ground(rule.heads + (rule.annotations or ()))
 
 
 def _bound(atom: Atom, mode: Mode) -> list[Var]:

@@ -6,7 +6,7 @@ from cprbn.graphs import components
 from cprbn.ground.unknown import is_empty
 from cprbn.program.builtins import is_builtin, is_metacall
 from cprbn.program.goals import Body, Goal, IfThenElse, Not, Or, calls
-from cprbn.program.rules import Definitions, Program
+from cprbn.program.rules import Definitions, Program, Rule
 from cprbn.program.terms import Atom, Predicate, is_ground, predicate
 
 
@@ -45,22 +45,24 @@ def survey(program: Program, definitions: Definitions, roots: list[Predicate]) -
             continue
         rules = {id(r): r for member in component for r, _ in definitions.get(member, ())}.values()
         below = {callee for member in component for callee in callees[member]} - members
-        ground = below <= tables and all(
-            is_ground(rule.heads)
-            and (rule.distribution or not rule.annotations)
-            and all((found := literal_of(goal)) and is_ground(found[0]) for goal in rule.body)
-            for rule in rules
-        )
+        ground = below <= tables and all(map(_is_instance, rules))
         if ground:
             tables |= members
         if members & read:
             continue
         if below <= certain and not any(
-            rule.annotations or (ground and rule.body) or _denies(rule.body, members)
+            rule.annotations or (rule.body and (ground or _denies(rule.body, members)))
             for rule in rules
         ):
             certain |= members
     return Survey(tables, certain)
+
+
+def _is_instance(rule: Rule) -> bool:
+    """Whether a rule is ground, with known chances and only literals in its body."""
+    if (rule.annotations and not rule.distribution) or not all(map(is_ground, rule.heads)):
+        return False
+    return not rule.body or all((pair := literal_of(g)) and is_ground(pair[0]) for g in rule.body)
 
 
 def _denies(body: Body, keys: set[Predicate]) -> bool:

@@ -22,7 +22,7 @@ from cprbn.program.terms import (
     variables,
 )
 
-_HOLE = ("$hole",)
+_HOLE = object()
 _MOST_REASONS = 3
 _SHARE = 4
 
@@ -45,20 +45,22 @@ def is_promising(program: Program, smallest: int) -> bool:
                 return True
         elif isinstance(fact := rule.heads[0], tuple):
             alike[fact[0], rule.annotations] += 1
-    return max(alike.values(), default=0) >= smallest
+            if alike[fact[0], rule.annotations] >= smallest:
+                return True
+    return False
 
 
 def survey(program: Program) -> Survey:
     rules: dict[bool, list[Rule]] = {False: [], True: []}
-    for rule in needed_rules(program):
-        plain = not (rule.body or rule.role) and len(rule.heads) == 1
-        rules[plain and is_ground(rule.heads + (rule.annotations or ()))].append(rule)
+    defined = definitions(program.rules)
+    for rule in needed_rules(program, defined):
+        rules[len(rule.heads) == 1 and rule.is_fact()].append(rule)
     evidence: dict[bool, list[Observation]] = {False: [], True: []}
     for seen in program.evidence:
         evidence[not seen.body and _is_plain(seen.goal)].append(seen)
     general = program._replace(rules=tuple(rules[False]), evidence=tuple(evidence[False]))
     clauses = [*map(clause_of, general.rules), *question_of(general)]
-    return Survey(general, rules[True], evidence[True], Sorts(clauses, definitions(program.rules)))
+    return Survey(general, rules[True], evidence[True], Sorts(clauses, defined))
 
 
 def _is_plain(goal: Term) -> bool:
@@ -119,10 +121,11 @@ def _add_patterns(found: Survey, opaque: dict[int, dict[Term, list[Hashable]]]) 
             if sort in opaque:
                 patterns, others = opaque[sort], [k for k, s in enumerate(sorts, 1) if s == sort]
                 for row, mark in rows:
-                    parts = list(row)
+                    own, pattern = row[at], [*row, mark]
                     for k in others:
-                        parts[k] = _HOLE if row[k] == row[at] else row[k]
-                    patterns.setdefault(row[at], []).append((mark, *parts))
+                        if k == at or row[k] == own:
+                            pattern[k] = _HOLE
+                    patterns.setdefault(own, []).append(tuple(pattern))
 
 
 def _has_variables(clause: Clause) -> bool:
@@ -134,18 +137,16 @@ def _alike(
 ) -> Iterator[tuple[range | str, ...]]:
     spans = list(dict.fromkeys(spans))
     groups: dict[Hashable, list[range | str]] = {}
-    listed = {term for term in (*patterns, *named) if isinstance(term, int)}
+    listed = {term for term in (*patterns, *named) if isinstance(term, int)} if spans else set()
     cuts = {end for span in spans for end in (span.start, span.stop)}
-    for start, stop in pairwise(sorted(cuts | listed | {k + 1 for k in listed}) if spans else ()):
+    for start, stop in pairwise(sorted(cuts | listed | {k + 1 for k in listed})):
         if start not in listed and (inside := tuple(span for span in spans if start in span)):
             groups.setdefault((inside, frozenset()), []).append(range(start, stop))
     for term, own in patterns.items():
         if isinstance(term, int | str) and term not in named:
-            inside = tuple(span for span in spans if isinstance(term, int) and term in span)
-            key = inside, _as_multiset(own)
-            groups.setdefault(key, []).append(
-                term if isinstance(term, str) else range(term, term + 1)
-            )
+            inside = tuple(span for span in spans if term in span) if term in listed else ()
+            piece = term if isinstance(term, str) else range(term, term + 1)
+            groups.setdefault((inside, _as_multiset(own)), []).append(piece)
     return (tuple(_joined(pieces)) for pieces in groups.values())
 
 

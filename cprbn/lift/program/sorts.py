@@ -4,7 +4,7 @@ A sort is opaque if its objects are only ever compared for equality. Then any tw
 the same facts and the same evidence can be exchanged, and nothing changes.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cprbn.errors import Place
@@ -13,7 +13,7 @@ from cprbn.lift.members import Obstacle
 from cprbn.program.builtins import is_builtin, is_metacall
 from cprbn.program.formulas import APPLY, references
 from cprbn.program.goals import Body, Findall, IfThenElse, all_variables, body_of, calls, walk
-from cprbn.program.rules import Definitions, Program, Rule, definitions
+from cprbn.program.rules import Definitions, Program, Rule
 from cprbn.program.terms import (
     Atom,
     Predicate,
@@ -41,9 +41,7 @@ class Clause(NamedTuple):
     place: Place | None
 
 
-def needed_rules(program: Program) -> list[Rule]:
-    defined = definitions(program.rules)
-
+def needed_rules(program: Program, defined: Definitions) -> Sequence[Rule]:
     def callees(key: Predicate) -> set[Predicate]:
         if is_metacall(key):
             raise Obstacle("call/N can run any goal")
@@ -64,9 +62,9 @@ def needed_rules(program: Program) -> list[Rule]:
         raise Obstacle("findall decides what is asked or observed")
     roots = {predicate(a) for clause in question_of(program) for a in calls(clause.body)}
     reached = set(reachable(roots, callees))
-    return [
-        rule for rule in program.rules if any(predicate(head) in reached for head in rule.heads)
-    ]
+    if reached.issuperset(defined):
+        return program.rules
+    return [rule for rule in program.rules if not reached.isdisjoint(map(predicate, rule.heads))]
 
 
 def question_of(program: Program) -> Iterator[Clause]:
