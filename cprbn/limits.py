@@ -18,6 +18,7 @@ NESTED_SUBGOALS = 500  # findall, if-then-else and negation inside each other, a
 FINDALL_LISTS = 70_000  # different lists that one findall can give
 AGGREGATE_RESULTS = 200_000  # different values that one sum can have
 FORMULA_CASES = 200_000  # in the table of one formula, or of one of its parts
+FORMULA_DEPTH = 10_000  # a formula's value below exp(-this) counts as 0, unless it is lifted
 GROUND_EVENTS = 10_000_000  # that a model which cannot be lifted is known to have
 MEMBER_CASES = 4096  # of the atoms and totals through which a lifted object meets the rest
 LIFTED_CASES = 20_000_000  # in a table over the totals of a class of objects

@@ -3,6 +3,7 @@
 import math
 import random
 from itertools import combinations, product
+from unittest.mock import patch
 
 import pytest
 from pytest import approx
@@ -125,3 +126,10 @@ def test_signed_terms_that_look_cheap_do_not_rule_out_a_sweep_of_loops():
     found = planned(text, Method(), limits)
     assert any(job.signed for job in found.jobs)
     assert found.is_swept(limits)
+
+
+def test_formulas_answer_a_theory_of_mostly_logic_before_any_search():
+    program = posed(workload("grammar", 7).load().files["theory.cpl"])
+    expected = marginals(program, Method("native"), Limits()).marginals
+    with patch("cprbn.tasks.solve.finish_plan", side_effect=AssertionError):
+        assert marginals(program, Method(), Limits()).marginals == approx(expected)

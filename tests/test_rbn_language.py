@@ -4,6 +4,7 @@ import math
 import statistics
 
 import pytest
+from pytest import approx
 
 import cprbn
 from tests.rbn_running import ask, close_to
@@ -161,3 +162,35 @@ def test_recursion_along_the_order_grounds_only_the_question(order, third):
     text = f"""domain t = 1..3000; s([t]x) = r(x);
         r([t]x) = n-or{{ 0.5, n-or{{ s(u) | u : {order} }} }};"""
     assert ask(text, f"r({third})") == close_to({f"r({third})": 1 - 0.5**3})
+
+
+@pytest.mark.parametrize("engine", ["sdd", "native"])
+@pytest.mark.parametrize(
+    ("formula", "seen"),
+    [
+        ("l-reg{ WIF h() THEN -2010 ELSE -2000 }", "e()"),
+        ("l-reg{ WIF h() THEN 2010 ELSE 2000 }", "~e()"),
+        ("esum{ WIF h() THEN 2010 ELSE 2000 }", "e()"),
+        ("WIF h() THEN l-reg{-2010} ELSE l-reg{-2000}", "e()"),
+    ],
+)
+def test_a_formula_may_be_too_small_for_a_double(formula, seen, engine):
+    model = cprbn.parse(f"h() = 0.5; e() = {formula};", "rbn")
+    found = model.query("h()", evidence=seen, engine=engine)
+    assert found["h()"] == approx(logistic(-10))
+    assert found.log_evidence == approx(-2000 + math.log((1 + math.exp(-10)) / 2), abs=1e-9)
+
+
+def test_a_softmax_may_be_too_small_for_a_double():
+    text = "values c = {x, y, z}; h() = 0.5; c() = SOFTMAX (WIF h() THEN -910 ELSE -900), 0, 0;"
+    assert cprbn.parse(text, "rbn").query("h()", evidence="c()=x")["h()"] == approx(logistic(-10))
+
+
+@pytest.mark.parametrize(("engine", "people"), [("native", 200), ("lifted", 4000)])
+def test_a_logistic_total_keeps_its_far_tail(engine, people):
+    weight = 4000 / people
+    text = f"domain p = 1..{people}; s([p]x) = 0.9; e() = l-reg{{ -{weight} * s(x) - 4 | x }};"
+    found = cprbn.parse(text, "rbn").query("s(1)", evidence="e()", engine=engine)
+    each = 0.1 + 0.9 * math.exp(-weight)
+    assert found.log_evidence == approx(people * (math.log(each) - 4), rel=1e-9)
+    assert found["s(1)"] == approx(1 - 0.1 / each)

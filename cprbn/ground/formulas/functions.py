@@ -4,6 +4,7 @@ Each number carries its distance from 1, so that a probability near 1 keeps its 
 A value that is undefined is NaN.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from decimal import Context, Decimal
 from functools import reduce
@@ -18,6 +19,7 @@ from cprbn.program.probabilities import ROUNDING_EXCESS
 Array = Any  # a numpy array of floats, or one float
 
 _RESIDUE = 1e-15  # what rounding leaves of terms that cancel, as a share of their size
+FAINT = 660.0  # beyond this log odds, the lesser chance nears the smallest double
 _EXACT = Context(prec=400)
 
 
@@ -41,6 +43,20 @@ def evaluate(function: Function, operands: Sequence[Number]) -> Number:
         if function.code:
             return _by_case(function, [operand.value for operand in operands], tuple)
         return _SCALAR[function.name](*function.arguments, *operands)
+
+
+def faint_odds(function: Function, operands: Sequence[Number]) -> Array | None:
+    """The log odds of a function that saturates, if they pass `FAINT`. They hold only there."""
+    if function.code or function.name not in ("l-reg", "esum", "softmax"):
+        return None
+    scores = [operand.value for operand in operands]
+    with np.errstate(all="ignore"):
+        if function.name == "softmax":
+            own = scores.pop(int(function.arguments[0]))
+            odds = own - reduce(np.logaddexp, scores, -np.inf)
+        else:
+            odds = scores[0] if function.name == "l-reg" else np.minimum(-scores[0], 0)
+    return odds if np.any(np.abs(odds) > FAINT) else None
 
 
 def combine(function: Function, elements: Multiset) -> Number:
@@ -78,6 +94,11 @@ def total(terms: Sequence[Array]) -> Array:
     """A sum in which terms that cancel leave nothing."""
     result, size = sum(terms, 0.0), sum(map(abs, terms), 0.0)
     return np.where(np.isfinite(result) & (abs(result) <= _RESIDUE * size), 0.0, result)
+
+
+def log_sum(logs: Array) -> float:
+    top = float(np.max(logs, initial=-np.inf))
+    return top if top == -math.inf else top + math.log(np.exp(np.asarray(logs) - top).sum())
 
 
 def _complement(x: Number) -> Number:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from cprbn.ground.formulas.functions import Number, evaluate, written
+from cprbn.ground.formulas.functions import Number, evaluate, faint_odds, written
 from cprbn.program.formulas import MEAN, ONLY, PROBABILITY, PRODUCT, SUM, UNKNOWN, WEIGHED, Function
 
 
@@ -80,7 +80,8 @@ class Graph:
             if len(operands) == 1:
                 return operands[0]
         constants = [node for k in operands if isinstance(node := self.nodes[k], Number)]
-        if len(constants) == len(operands) and function.name != UNKNOWN:
+        is_constant = len(constants) == len(operands) and function.name != UNKNOWN
+        if is_constant and faint_odds(function, constants) is None:
             return self.number(Number(*map(float, evaluate(function, constants))))
         number = self._add(Applied(function, operands), self.atoms_of(operands))
         if function.name == UNKNOWN or not self.unknown.isdisjoint(operands):

@@ -7,13 +7,15 @@ import numpy as np
 
 from cprbn import progress
 from cprbn.errors import Error, InputError, LimitError
-from cprbn.ground.formulas.functions import Array
+from cprbn.ground.formulas.chooser import Chooser
+from cprbn.ground.formulas.functions import FAINT, Array, Number
 from cprbn.ground.formulas.graph import Graph
 from cprbn.ground.formulas.instances import Formula, Instances
 from cprbn.ground.formulas.mixture import is_wide_sum, mixture_of, write_mixture
 from cprbn.ground.formulas.tables import Scope, Table, Tables, TooManyCases, joined
 from cprbn.ground.formulas.writer import Rows, Writer, rows_of
 from cprbn.ground.theory import Event, Theory, definition
+from cprbn.limits import FORMULA_DEPTH
 from cprbn.program.probabilities import ROUNDING_EXCESS
 from cprbn.program.terms import Atom, Term
 
@@ -81,10 +83,17 @@ class Lowering:
         if linear and (mixture := mixture_of(self.graph, roots[0], self.folded)):
             write_mixture(mixture, event, self.writer)
             return
-        fault = 0
+        fault, chooser = 0, Chooser(self.writer, FORMULA_DEPTH)
         for literals, (*chances, rest, wrong) in self.writer.cases(self._rows(roots)):
             body = event.body + literals
-            self.writer.events.append(event._replace(chances=tuple(chances), rest=rest, body=body))
+            if min(*chances, rest) >= 0:
+                row = event._replace(chances=tuple(chances), rest=rest, body=body)
+                self.writer.events.append(row)
+            else:
+                outcomes = (*event.heads, self.writer.atom())
+                chooser.choose(
+                    body, dict(zip(outcomes, logs_of(np.array([*chances, rest])).tolist()))
+                )
             if wrong:
                 if not fault:
                     fault = self.writer.atom()
@@ -107,7 +116,7 @@ class Lowering:
             with suppress(TooManyCases):
                 tables = [self.folded[root] for root in roots]
                 if self.folded.cases(tables) <= 2 ** len(atoms):
-                    return rows_of(*chances_of(tables, self.folded))
+                    return _rows_of(tables, self.folded)
         if 2 ** len(atoms) > self.folded.most:
             raise TooManyCases
         # With their atoms renumbered, the instances of a formula share one table.
@@ -115,13 +124,23 @@ class Lowering:
         shape = self.graph.replaced(roots, local)
         if shape not in self._rows_by_shape:
             tables = [self._plain[root] for root in shape]
-            self._rows_by_shape[shape] = rows_of(*chances_of(tables, self._plain))
+            self._rows_by_shape[shape] = _rows_of(tables, self._plain)
         axes, entries = self._rows_by_shape[shape]
         return Rows([(atoms[k - 1], classes) for k, classes in axes], entries)
 
 
+def _rows_of(heads: list[Table], tables: Tables) -> Rows:
+    scope, table = chances_of(heads, tables)
+    chances = table[..., :-1]
+    chances[chances < -FORMULA_DEPTH] = 0
+    return rows_of(scope, table)
+
+
 def chances_of(heads: list[Table], tables: Tables) -> tuple[Scope, Array]:
-    """An entry has each head's chance, the rest, and a value that is no probability or else 0."""
+    """An entry has each head's chance, the rest, and a value that is no probability or else 0.
+
+    A chance that is too small for a double is given as its logarithm, which is negative.
+    """
     scope = joined(heads)
     numbers = [tables.spread(head, scope) for head in heads]
     wrong: Array = 0.0
@@ -131,5 +150,17 @@ def chances_of(heads: list[Table], tables: Tables) -> tuple[Scope, Array]:
     columns = [*(number.value for number in numbers), numbers[0].rest if len(heads) == 1 else 0.0]
     # Where there is no value, any distribution will do, as that is a fault if it can happen.
     columns = [np.where(np.isnan(wrong), 1 / len(columns), np.clip(c, 0, 1)) for c in columns]
+    for k, head in enumerate(heads):
+        if head.odds is not None:
+            odds = tables.spread(Table(head.scope, Number(head.odds, head.odds)), scope).value
+            columns[k] = np.where(odds < -FAINT, odds, columns[k])
+            if len(heads) == 1:
+                columns[-1] = np.where(odds > FAINT, -odds, columns[-1])
     table = [np.broadcast_to(column, tables.shape(scope)) for column in (*columns, wrong)]
     return scope, np.stack(table, axis=-1) + 0.0
+
+
+def logs_of(chances: Array) -> Array:
+    """Of numbers from `chances_of`."""
+    with np.errstate(divide="ignore"):
+        return np.where(chances < 0, chances, np.log(np.abs(chances)))

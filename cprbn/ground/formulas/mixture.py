@@ -35,7 +35,7 @@ def mixture_of(graph: Graph, root: int, tables: Tables) -> Mixture | None:
     """None unless the sum stays in [0, 1] however its terms are chosen."""
     parts: dict[Scope, list[Array]] = {}
     for node, weight in list(_terms(graph, root, 1.0, tables)):
-        scope, number = tables[node]
+        scope, number, _ = tables[node]
         parts.setdefault(scope, []).append(weight * number.value)
     terms = {scope: total(arrays) for scope, arrays in parts.items()}
     lows = [float(term.min()) for term in terms.values()]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cprbn.ground.formulas.functions import Array, Number, evaluate
+from cprbn.ground.formulas.functions import Array, Number, evaluate, faint_odds
 from cprbn.ground.formulas.graph import Graph, Indicator
 from cprbn.ground.formulas.statistics import Statistic, Value, statistic
 from cprbn.ground.theory import Fold
@@ -28,6 +28,7 @@ class TooManyCases(Exception):
 class Table(NamedTuple):
     scope: Scope
     number: Number  # with an axis for each variable
+    odds: Array | None = None  # see `faint_odds`
 
 
 class Term(NamedTuple):
@@ -94,8 +95,10 @@ class Tables:
         if self.cases(operands) > (LIFTED_CASES if is_summed else self.most):
             raise TooManyCases
         scope = joined(operands)
-        result = evaluate(function, [self.spread(table, scope) for table in operands])
-        return Table(scope, Number(*(np.broadcast_to(x, self.shape(scope)) for x in result)))
+        numbers, shape = [self.spread(table, scope) for table in operands], self.shape(scope)
+        result = Number(*(np.broadcast_to(x, shape) for x in evaluate(function, numbers)))
+        odds = faint_odds(function, numbers)
+        return Table(scope, result, None if odds is None else np.broadcast_to(odds, shape))
 
     def _folded(self, function: Function, operands: list[Table], most: int) -> Table | None:
         """The function over one variable for its statistic, if that has few enough values."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cprbn.graphs import reachable
+from cprbn.ground.formulas.chooser import Chooser
 from cprbn.ground.formulas.instances import Formula
 from cprbn.ground.formulas.lower import Lowering
 from cprbn.ground.formulas.writer import Writer, rows_of
@@ -14,12 +15,10 @@ from cprbn.ground.question import Observed
 from cprbn.ground.theory import Aggregate, Event, Literals, definition
 from cprbn.lift.ground.effect import Effect
 from cprbn.lift.ground.items import NOBODY, Ground, Item, Share
-from cprbn.lift.ground.powers import LINEAR_DEPTH, log_sum
+from cprbn.lift.ground.powers import LINEAR_DEPTH
 from cprbn.lift.ground.readers import Distribution, Outcome, Readers
 from cprbn.lift.members import Members, Obstacle
 from cprbn.program.formulas import PRODUCT, SUM, Function
-
-_RUNG = 230.0  # the log of a coin that is rare, and still far from underflow
 
 
 class Written(NamedTuple):
@@ -52,7 +51,7 @@ def write_block(
     atoms = dict(zip(outcomes, writer.exclusive_atoms(len(outcomes))))
     effects = [gate.head for gate in effect.coding.bits] + [h for i in reading for h in i.heads]
     guesses = _guesses(readers.scope, effects, beside, ground, lowering)
-    chooser, weigher = (_Chooser(writer, LINEAR_DEPTH if beside else depth) for _ in range(2))
+    chooser, weigher = (Chooser(writer, LINEAR_DEPTH if beside else depth) for _ in range(2))
     for body, (k,) in list(writer.cases(rows_of(readers.scope, np.reshape(numbers, (*shape, 1))))):
         body = tuple(guesses.get(abs(b), abs(b)) * (1 if b > 0 else -1) for b in body)
         chooser.choose(body, {atoms[outcome]: log for outcome, log in distributions[k]})
@@ -145,7 +144,7 @@ def _write_evidence(
     example: Observed,
     scale: float,
     guesses: Mapping[int, int],
-    chooser: "_Chooser",
+    chooser: Chooser,
     ground: Ground,
 ) -> None:
     """One observation, as likely as those of all the copies. It takes after one of them."""
@@ -157,43 +156,3 @@ def _write_evidence(
             body, {agrees: weight - scale, differs: math.log(rest) if rest else -math.inf}
         )
     ground.evidence.append(example._replace(atom=agrees if example.value else differs))
-
-
-class _Chooser:
-    """Writes a choice among atoms, some of which may be too unlikely for a double."""
-
-    def __init__(self, writer: Writer, depth: float) -> None:
-        self.writer, self._depth = writer, depth
-        self.cut = -math.inf
-        self._ladder: list[int] = []  # shared, as the choices exclude each other
-
-    def choose(self, body: Literals, logs: Mapping[int, float]) -> None:
-        writer, total = self.writer, log_sum(list(logs.values()))
-        logs = {atom: log - total for atom, log in logs.items()}
-        self.cut = max([self.cut, *(log for log in logs.values() if log < -self._depth)])
-        rare = {atom: log for atom, log in logs.items() if -self._depth <= log < -2 * _RUNG}
-        usual = {
-            a: math.exp(log) for a, log in logs.items() if log >= -self._depth and a not in rare
-        }
-        if rare:
-            candidates, taken = writer.exclusive_atoms(len(rare)), writer.atom()
-            writer.events.append(Event(tuple(candidates), (1 / len(rare),) * len(rare), 0.0, body))
-            for candidate, (atom, log) in zip(candidates, rare.items()):
-                rungs, rest = divmod(-log - math.log(len(rare)), _RUNG)
-                chosen, condition = writer.atom(), (candidate, self._rung(int(rungs)))
-                writer.events.append(
-                    Event((chosen,), (math.exp(-rest),), -math.expm1(-rest), condition)
-                )
-                writer.events += [definition(atom, (chosen,)), definition(taken, (chosen,))]
-            body = (*body, -taken)
-        writer.events.append(Event(tuple(usual), tuple(usual.values()), 0.0, body))
-
-    def _rung(self, count: int) -> int:
-        """An atom that needs so many rare coins in a row."""
-        ladder = self._ladder
-        while len(ladder) < count:
-            ladder.append(self.writer.atom())
-            self.writer.events.append(
-                Event((ladder[-1],), (math.exp(-_RUNG),), 1.0, tuple(ladder[-2:-1]))
-            )
-        return ladder[count - 1]

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cprbn.ground.formulas.functions import log_sum
 from cprbn.lift.ground.coding import Coding
 from cprbn.lift.ground.items import Ground
 from cprbn.lift.ground.pairs import Coupling, count_pairs
-from cprbn.lift.ground.powers import LINEAR_DEPTH, Outcomes, Powers, Wave, log_sum, outcomes_of
+from cprbn.lift.ground.powers import LINEAR_DEPTH, Outcomes, Powers, Wave, outcomes_of
 from cprbn.lift.ground.template import UNDERFLOW, Gate, Template
 from cprbn.lift.members import Members, TooManyTies
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cprbn.ground.formulas.functions import Array
+from cprbn.ground.formulas.functions import Array, log_sum
 from cprbn.lift.members import Obstacle, TooManyTies
 from cprbn.limits import LIFTED_CASES
 
@@ -22,11 +22,6 @@ class Wave(NamedTuple):
 
 
 Outcomes = dict[int, Wave]  # by state
-
-
-def log_sum(logs: Array) -> float:
-    top = float(np.max(logs, initial=-np.inf))
-    return top if top == -math.inf else top + math.log(np.exp(np.asarray(logs) - top).sum())
 
 
 def grouped(keys: Array, logs: Array) -> tuple[Array, Array]:

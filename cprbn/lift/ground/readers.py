@@ -12,7 +12,7 @@ import numpy as np
 
 from cprbn.ground.formulas.functions import Array
 from cprbn.ground.formulas.instances import Formula
-from cprbn.ground.formulas.lower import chances_of
+from cprbn.ground.formulas.lower import chances_of, logs_of
 from cprbn.ground.formulas.statistics import Value
 from cprbn.ground.formulas.tables import Scope, Table, Tables, TooManyCases, values_of
 from cprbn.lift.ground.effect import Effect
@@ -105,8 +105,7 @@ class Readers:
         distinct, keys = _distinct_rows(np.stack(columns, 1).astype(np.int64))
         found = []
         for heads in product(*(range(own.shape[1] - 1) for own in chances)):
-            with np.errstate(divide="ignore"):
-                weights = sum((np.log(own[:, k]) for own, k in zip(chances, heads)), logs)
+            weights = sum((logs_of(own[:, k]) for own, k in zip(chances, heads)), logs)
             for key, log in zip(*grouped(keys, weights)):
                 gates, *rest = distinct[key].tolist()
                 faults, values = tuple(map(bool, rest[: len(heads)])), tuple(rest[len(heads) :])
