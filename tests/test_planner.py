@@ -129,7 +129,7 @@ def test_signed_terms_that_look_cheap_do_not_rule_out_a_sweep_of_loops():
 
 
 def test_formulas_answer_a_theory_of_mostly_logic_before_any_search():
-    program = posed(workload("grammar", 7).load().files["theory.cpl"])
-    expected = marginals(program, Method("native"), Limits()).marginals
+    program = posed(workload("grammar", 8).load().files["theory.cpl"])
     with patch("cprbn.tasks.solve.finish_plan", side_effect=AssertionError):
-        assert marginals(program, Method(), Limits()).marginals == approx(expected)
+        found = marginals(program, Method(), Limits()).marginals
+    assert found == approx({"sentence": 6.806072636e-07})  # as the native engine and ProbLog say
