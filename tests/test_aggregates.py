@@ -1,6 +1,9 @@
 """`aggregate_all` has one meaning on every engine, and in stock ProbLog on the translation."""
 
+import math
+
 import pytest
+from pytest import approx
 
 import cprbn
 from tests.test_translate import TWO, answers, read
@@ -89,3 +92,25 @@ def test_meaning(name, engine):
 def test_stock_problog_counts_without_listing_subsets():
     text = "0.5::p(X) :- between(1,30,X). a :- aggregate_all(count, p(_), N), N >= 29. query(a)."
     assert answers(read(text)) == pytest.approx({"a": 31 / 2**30}, rel=1e-9, abs=0)
+
+
+def test_a_findall_that_is_only_measured_makes_no_lists():
+    text = "0.5::it(X) :- between(1,60,X). n(N) :- findall(X, it(X), L), length(L, N)."
+    assert cprbn.parse(text).query("n(20)")["n(20)"] == approx(math.comb(60, 20) / 2**60)
+
+
+@pytest.mark.parametrize(
+    "goal", ["p(X)", "(p(X) ; p(X))", "(p(X), p(_))", "(member(X,[1,1]), \\+p(3))", "fail"]
+)
+def test_a_measured_findall_counts_proofs_as_a_listed_one_does(goal):
+    model = cprbn.parse(
+        f"""0.2::p(1); 0.3::p(2). 0.6::p(1). 0.7::p(3) :- p(1).
+        measured(N) :- findall(X, {goal}, L), length(L, N).
+        listed(N) :- findall(X, {goal}, L), length(L, N), is_list(L)."""
+    )
+    measured, listed = (
+        [*model.query(*[f"{name}({n})" for n in range(18)]).values()]
+        for name in ("measured", "listed")
+    )
+    assert measured == approx(listed)
+    assert sum(measured) == approx(1)

@@ -1,5 +1,6 @@
 """The causal order of a theory's events, chosen so that few atoms are in use at a time."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ _LOOP_BITS = 3  # an atom on a loop also takes its part in who supports whom
 _WORTH_POLISHING = range(1 << 19, 1 << 50)
 _POLISHED_WITHOUT_LOOPS = 1 << 30  # the bound is nearer the truth there
 _MOST_POLISHED = 5_000  # atoms
+_POLISHED_PER_SECOND = 200  # at stake, which polishing then takes about a quarter of
 _WINDOW, _BEAM = 16, 30
 
 
@@ -64,7 +66,9 @@ def causal_order(
     loops: Sequence[list[int]],
     asked: Sequence[int],
     observed: Mapping[int, bool],
+    at_stake: float = math.inf,
 ) -> CausalOrder:
+    """`at_stake` is the most seconds that a good order can save."""
     loop_of = {atom: number for number, members in enumerate(loops) for atom in members}
     known = {atom: value for atom, value in observed.items() if atom not in loop_of}
     steps: list[Step] = list(theory.events)
@@ -107,7 +111,8 @@ def causal_order(
 
     best = min(map(schedule, sweep_orders(cliques)))
     is_in_reach = loop_of or best[0] < _POLISHED_WITHOUT_LOOPS
-    if is_in_reach and best[0] in _WORTH_POLISHING and len(best[2]) <= _MOST_POLISHED:
+    affordable = min(_MOST_POLISHED, at_stake * _POLISHED_PER_SECOND)
+    if is_in_reach and best[0] in _WORTH_POLISHING and len(best[2]) <= affordable:
         best = min(best, schedule(_polished(best[2], cliques, bits)))
     return CausalOrder([events[number] for number in best[1]], loop_of, observed)
 

@@ -98,7 +98,8 @@ def draft_plan(
             return plan._replace(is_cheap=True)
     if method.engine == "native" or method.split == "rank-one":
         return plan
-    return plan._replace(order=causal_order(theory, plan.loops, asked, observed))
+    order = causal_order(theory, plan.loops, asked, observed, _at_stake(plan, limits))
+    return plan._replace(order=order)
 
 
 def finish_plan(plan: Plan, method: Method, limits: Limits) -> Plan:
@@ -130,12 +131,16 @@ def observed_network(
     return network, restrict(nodes, seen)
 
 
+def _at_stake(plan: Plan, limits: Limits) -> float:
+    """The seconds that a sweep would save."""
+    return plan.rival_cost.seconds if fits(plan.rival_cost, limits) else math.inf
+
+
 def _budget(plan: Plan, order: CausalOrder, limits: Limits) -> float:
     """The moves that a sweep is worth."""
-    rival = plan.rival_cost.seconds if fits(plan.rival_cost, limits) else math.inf
     worlds = 2.0 ** min(100, sum([math.log2(len(chances)) for chances in order.choices()]))
     return min(
-        rival / SWEEP_SECONDS,
+        _at_stake(plan, limits) / SWEEP_SECONDS,
         max(1.0, limits.seconds or math.inf) / SWEEP_SECONDS,
         limits.memory() / SDD_BYTES,
         _MOVES_PER_WORLD * (worlds + len(order.steps)),

@@ -177,6 +177,9 @@ class Rewriting:
                 prefix.append(self._callback(atom, inputs, prefix, rule.place))
             else:
                 mode = tuple(not isinstance(a, Var) or a in bound for a in arguments(atom))
+                # clingo joins a recursive rule anew in each round, and can pick a quadratic order.
+                if len(prefix) > 1 and self._is_recursive(rule, key):
+                    prefix = self._stored(prefix, bound)
                 self._call(atom, mode, prefix)
                 if key not in self._survey.certain:
                     uncertain.append((atom, positive))
@@ -184,9 +187,7 @@ class Rewriting:
                     prefix.append(("" if positive else "not ") + self._atom(atom))
             bound.update(variables((atom,)))
             if len(prefix) > _LONGEST_PREFIX:
-                so_far = self._fact(("so far", len(self.lines)), bound)
-                self._rule(so_far, prefix)
-                prefix = [so_far]
+                prefix = self._stored(prefix, bound)
         if predicate(rule.heads[0]) in self._survey.certain:
             self._rule(self._atom(rule.heads[0]), prefix)
             return
@@ -197,6 +198,17 @@ class Rewriting:
             self._rule(self._atom(head), [fired])
         for _, atom in rule.references():
             self._call(atom, (True,) * len(arguments(atom)), [fired])
+
+    def _is_recursive(self, rule: Rule, callee: Predicate) -> bool:
+        component = self._survey.component
+        heads = [component.get(predicate(head), -1) for head in rule.heads]
+        return callee not in self._survey.tables and component.get(callee) in heads
+
+    def _stored(self, prefix: list[str], bound: Iterable[Var]) -> list[str]:
+        """One literal for the solutions of several."""
+        so_far = self._fact(("so far", len(self.lines)), bound)
+        self._rule(so_far, prefix)
+        return [so_far]
 
     def _call(self, atom: Atom, mode: Mode, prefix: list[str]) -> None:
         key = predicate(atom)

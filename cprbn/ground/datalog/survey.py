@@ -13,6 +13,7 @@ from cprbn.program.terms import Atom, Predicate, is_ground, predicate
 class Survey(NamedTuple):
     tables: set[Predicate]  # their rules, and all that those call, are ground literals already
     certain: set[Predicate]  # the same in every world, and worked out while grounding
+    component: dict[Predicate, int]  # equal for predicates that call each other
 
 
 def literal_of(goal: Goal) -> tuple[Atom, bool] | None:
@@ -37,8 +38,10 @@ def survey(program: Program, definitions: Definitions, roots: list[Predicate]) -
     read = {predicate(a) for rule in program.rules if rule.role for _, a in rule.references()}
     tables: set[Predicate] = set()
     certain: set[Predicate] = set()
-    for component in components(roots, successors):
+    numbers: dict[Predicate, int] = {}
+    for number, component in enumerate(components(roots, successors)):
         key, members = component[0], set(component)
+        numbers.update(dict.fromkeys(component, number))
         if is_builtin(key) or not (key in definitions or is_empty(key, program)):
             if not is_metacall(key):
                 certain.add(key)
@@ -55,7 +58,7 @@ def survey(program: Program, definitions: Definitions, roots: list[Predicate]) -
             for rule in rules
         ):
             certain |= members
-    return Survey(tables, certain)
+    return Survey(tables, certain, numbers)
 
 
 def _is_instance(rule: Rule) -> bool:

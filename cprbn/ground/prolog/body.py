@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from cprbn.errors import Error, InputError, Place
 from cprbn.ground.prolog.aggregates import results
 from cprbn.ground.prolog.engine import Context, Engine, LateCall, Step
+from cprbn.ground.prolog.lengths import LENGTH
 from cprbn.ground.prolog.steps import assign, bind, bind_terms, builtin_solver, unbound
 from cprbn.ground.prolog.subgoals import Answer, Subgoals
 from cprbn.ground.prolog.unify import (
@@ -221,13 +222,16 @@ class Frame:
         conditions = self._subgoals.conditions
 
         def solve(context: Context) -> Iterator[Context]:
-            answers = _by_answer(self._subgoals.nested(subgoal(context), proofs=False))
-            if not all(is_ground(values[0]) for values in answers):
+            found = self._subgoals.nested(subgoal(context), proofs=fold == LENGTH)
+            answers = (
+                [(v, [when]) for v, when in found] if fold == LENGTH else _by_answer(found).items()
+            )
+            if not all(is_ground(values[0]) for values, _ in answers):
                 where, names = "in what is aggregated", variables((goal.template,))
                 raise unbound(names, self.numbers, context, where, self._place)
             items = [
                 (evaluate(decode(values[0], {}), self._linker.dialect), conditions.any_of(whens))
-                for values, whens in answers.items()
+                for values, whens in answers
             ]
             given = instantiate(result, context)
             only = decode(given, {}) if is_ground(given) else None

@@ -8,6 +8,7 @@ from cprbn.ground.builder import Builder
 from cprbn.ground.prolog.body import Frame
 from cprbn.ground.prolog.engine import Clause, Context, Engine
 from cprbn.ground.prolog.index import Index
+from cprbn.ground.prolog.lengths import with_lengths_folded
 from cprbn.ground.prolog.steps import unbound
 from cprbn.ground.prolog.subgoals import Subgoals
 from cprbn.ground.prolog.unify import Value, decode, encode, instantiate, is_ground
@@ -92,7 +93,7 @@ class PrologGrounder:
 
     def _rule(self, rule: Rule, position: int) -> int:
         self._builder.top_down.append(rule)
-        head, body = rule.heads[position], schedule(rule, self._opened)
+        head, body = rule.heads[position], with_lengths_folded(rule, schedule(rule, self._opened))
         frame = Frame(self, rule.heads + (rule.annotations or ()), body, rule.place)
         record = self._event(rule, position, frame) if rule.annotations else self._proof(rule)
         return self._clause(frame, arguments(head), record, predicate(head), rule)
