@@ -11,7 +11,7 @@ from cprbn.api.plan import Plan
 from cprbn.api.results import Marginals, Worlds
 from cprbn.errors import Error, ImpossibleEvidence, InputError, LimitError
 from cprbn.program.formulas import OfSum
-from cprbn.tasks.findings import Explanation, Failure, Outcome
+from cprbn.tasks.results import Explanation, Failure, Outcome
 
 if TYPE_CHECKING:
     from cprbn.api.comparison import Comparison

@@ -14,7 +14,7 @@ from cprbn.limits import Limits
 from cprbn.plan.causal import causal_order
 from cprbn.plan.planner import Plan, make_plan
 from cprbn.plan.sweep import sweep
-from cprbn.tasks.explain import explain
+from cprbn.tasks.explanation.explain import explain
 from cprbn.tasks.likelihood import Likelihood
 from cprbn.tasks.prepare import prepare
 from tests.enumeration_terms import NOT, write

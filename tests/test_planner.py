@@ -13,8 +13,8 @@ from cprbn.plan.forms import are_exclusive
 from cprbn.plan.jobs import Method
 from cprbn.plan.planner import make_plan
 from cprbn.tasks.marginals import marginals
+from cprbn.tasks.plan import plan
 from cprbn.tasks.prepare import prepare
-from cprbn.tasks.report import plan
 from tests.bench.theories import workload
 from tests.test_approximate import grid
 from tests.test_sampling import posed

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import cprbn
-from cprbn.tasks import reuse
+from cprbn.tasks.repeated import memory
 from tests.rbn_running import in_this_process
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
@@ -59,9 +59,9 @@ def test_reuse_and_cases_agree_with_asking_afresh(seed, engine):
 
 def test_only_a_new_atom_grounds_and_plans_again():
     model = cprbn.parse(ALARM)
-    with in_this_process(), patch.object(reuse, "ground", wraps=reuse.ground) as ground:
+    with in_this_process(), patch.object(memory, "ground", wraps=memory.ground) as ground:
         model.query("burglary", evidence=["alarm", "quake"])
-        with patch("cprbn.tasks.switched.make_jobs"), patch("cprbn.tasks.solve.make_plan"):
+        with patch("cprbn.tasks.repeated.switched.make_jobs"), patch("cprbn.tasks.solve.make_plan"):
             found = model.query("burglary", evidence="~alarm")
         assert found["burglary"] == pytest.approx(0.01 / 0.91)
         assert ground.call_count == 1
@@ -84,7 +84,7 @@ def test_new_parameters():
         for p, q in settings:
             question = {"parameters": {"p": p, "q": q}, "evidence": {"c()": q != 0.3}}
             assert outcome(kept, **question) == close_to(outcome(fresh, **question))
-        with patch("cprbn.tasks.switched.make_jobs"), patch("cprbn.tasks.solve.make_plan"):
+        with patch("cprbn.tasks.repeated.switched.make_jobs"), patch("cprbn.tasks.solve.make_plan"):
             found = kept.query(parameters={"p": 0.6, "q": 0.4}, evidence="~c()")
     assert found["a()"] == pytest.approx(0.252 / (0.252 + 0.384))
 

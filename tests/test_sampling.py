@@ -48,8 +48,8 @@ def posed(text, *queries, **options):
     return pose(program, read_question(asking_of(queries, options)))
 
 
-def draw(program, count=4000, seed=0, approximate=False, limits=None, **more):
-    return Worlds(sample(program, count, seed, approximate, limits or Limits(), **more))
+def draw(program, count=4000, seed=0, approximate=False, limits=None):
+    return Worlds(sample(program, count, seed, approximate, limits or Limits()))
 
 
 def only(way, monkeypatch):

@@ -12,7 +12,7 @@ from cprbn.plan.jobs import Method
 from cprbn.plan.slices import Slices
 from cprbn.tasks import solve
 from cprbn.tasks.marginals import marginals
-from cprbn.tasks.report import plan
+from cprbn.tasks.plan import plan
 from tests.enumeration import enumerate_worlds
 from tests.enumeration_routes import UNFOLDED, Route
 from tests.test_against_enumeration import FINE, NETWORKS, verdict

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from cprbn.api.showing import Rows, Tabular
-from cprbn.tasks import crosscheck
+from cprbn.tasks import results
 
 
-class Comparison(Tabular, crosscheck.Comparison):
+class Comparison(Tabular, results.Comparison):
     """Our answers beside stock ProbLog's."""
 
     def _columns(self) -> Sequence[str]:

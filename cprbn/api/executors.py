@@ -1,6 +1,6 @@
 """Run a task's pieces on the caller's executor, from the child process that the task is in.
 
-A task calls `tasks.parallel.mapped`. For a question that has an executor, the worker does this:
+A task calls `crew().map`. For a question that has an executor, the worker does this:
 
     parent: with Relay(executor) as relay:      and gives `relay.size` to the child
     child:  with relayed(call, size): work()    `call(request)` sends it, and waits for the reply

@@ -9,12 +9,12 @@ from cprbn.api.worker import isolated
 from cprbn.errors import LimitError
 from cprbn.export import tree
 from cprbn.limits import PICTURE_NODES, Limits
-from cprbn.tasks import findings
+from cprbn.tasks import results
 
 WITHHELD = "a chance of exactly 0 or 1 is left out, and its derivative withheld"
 
 
-class MostProbable(Tabular, findings.MostProbable):
+class MostProbable(Tabular, results.MostProbable):
     """The values that `mpe` finds."""
 
     def _columns(self) -> Sequence[str]:
@@ -27,11 +27,11 @@ class MostProbable(Tabular, findings.MostProbable):
         return f"Probability {self.probability:.6g}, log {self.log_probability:.6g}."
 
 
-class Explanations(Tabular, dict[str, findings.Explanation]):
+class Explanations(Tabular, dict[str, results.Explanation]):
     """An explanation for each query. The table has a row for each outcome and each failure."""
 
     def _columns(self) -> Sequence[str]:
-        return ("query", "probability", *findings.Outcome._fields, "note")
+        return ("query", "probability", *results.Outcome._fields, "note")
 
     def _rows(self) -> Rows:
         for query, (chance, outcomes, withheld, failures) in self.items():

@@ -21,8 +21,8 @@ from cprbn.rbn.read.records import records
 from cprbn.rbn.read.syntax import Word
 from cprbn.tasks.learning.filling import filled, numeral
 from cprbn.tasks.learning.inputs import FittedInput, fitted_input
-from cprbn.tasks.learning.network import Observations, dataset_of, parameter_uses
 from cprbn.tasks.learning.problem import Dataset, Problem, Rows, Study, Unknown, with_cases
+from cprbn.tasks.learning.rbn import Observations, dataset_of, parameter_uses
 
 _BOUNDS = {"#": (0.0, 1.0), "$": (-math.inf, math.inf)}
 

@@ -24,7 +24,7 @@ from cprbn.limits import Limits, deep_terms
 from cprbn.plan.jobs import ENGINES, SPLITS, Method
 from cprbn.tasks.learning.problem import Search
 from cprbn.tasks.marginals import marginals
-from cprbn.tasks.report import plan
+from cprbn.tasks.plan import plan
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

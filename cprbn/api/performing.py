@@ -11,15 +11,15 @@ from cprbn.api.languages import Reading
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
 from cprbn.program.rules import Program
-from cprbn.tasks.findings import Explanation, MostProbable
 from cprbn.tasks.marginals import Answer
 from cprbn.tasks.question import Question, pose
+from cprbn.tasks.results import Explanation, MostProbable
 
 if TYPE_CHECKING:
     from cprbn.api.cases import Case
-    from cprbn.tasks.cases import Outcome
-    from cprbn.tasks.reuse import Memory
-    from cprbn.tasks.sample import Sample
+    from cprbn.tasks.repeated.cases import Outcome
+    from cprbn.tasks.repeated.memory import Memory
+    from cprbn.tasks.results import Sample
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ def perform(task: Callable[..., T], asking: Asking, limits: Limits, reading: Rea
 
 
 def query_again(method: Method, asking: Asking, limits: Limits, kept: Kept) -> Answer:
-    from cprbn.tasks.reuse import Memory
+    from cprbn.tasks.repeated.memory import Memory
 
     asked = (asking.queries, asking.do)
     memory = kept.memories.pop(asked, Memory())
@@ -59,7 +59,7 @@ def cases(
     limits: Limits,
     reading: Reading,
 ) -> "list[Outcome]":
-    from cprbn.tasks.cases import answer_cases
+    from cprbn.tasks.repeated.cases import answer_cases
 
     return answer_cases(*_read(reading, asking), count, rows, method, limits)
 
@@ -79,7 +79,7 @@ def mpe(program: Program, limits: Limits) -> MostProbable:
 
 
 def explain(program: Program, limits: Limits) -> dict[str, Explanation]:
-    from cprbn.tasks.explain import explain
+    from cprbn.tasks.explanation.explain import explain
 
     return explain(program, limits)
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from cprbn.api.showing import Rows, Tabular
 from cprbn.limits import GIGABYTE
 from cprbn.plan.costs import Cost
-from cprbn.tasks import report
+from cprbn.tasks import plan
 
 
-class Plan(Tabular, report.Plan):
+class Plan(Tabular, plan.Plan):
     """A question's sizes and predicted costs."""
 
     def _columns(self) -> Sequence[str]:

@@ -11,7 +11,7 @@ from cprbn.program.writer import show
 from cprbn.tasks.marginals import Answer, Errors
 
 if TYPE_CHECKING:
-    from cprbn.tasks.sample import Sample
+    from cprbn.tasks.results import Sample
 
 INTERVAL = "95% interval"
 

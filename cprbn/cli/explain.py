@@ -9,7 +9,7 @@ from cprbn.api.findings import WITHHELD
 from cprbn.cli.options import FORMAT, takes_question
 from cprbn.cli.output import as_columns, as_csv, as_json, probability
 from cprbn.cli.running import ask, emit
-from cprbn.tasks.findings import Explanation
+from cprbn.tasks.results import Explanation
 
 
 @click.command()

@@ -12,7 +12,7 @@ from cprbn.cli.counterfactual import COUNTERFACTUAL
 from cprbn.cli.options import FORMAT, takes_question
 from cprbn.cli.output import as_csv, as_json, probability
 from cprbn.cli.running import ask, emit
-from cprbn.tasks.findings import MostProbable
+from cprbn.tasks.results import MostProbable
 
 
 @click.command()

@@ -13,27 +13,11 @@ from cprbn.program.rules import Observation, Program, Query, Rule
 from cprbn.program.terms import Term
 from cprbn.tasks.marginals import Answer, in_natural_order
 from cprbn.tasks.prepare import plain_facts
+from cprbn.tasks.results import Compared, Comparison
 
 DEFAULT_SECONDS = 60.0  # for ProbLog, which may never finish
 TOLERANCE = 1e-6  # relative, so that a small probability read as 0 is a difference
 _ROUNDING_AT_ZERO = 1e-14
-
-
-class Row(NamedTuple):
-    atom: str
-    ours: float
-    problog: float | None
-    agrees: bool
-
-
-class Comparison(NamedTuple):
-    rows: list[Row]
-    source: str  # what ProbLog ran: "file" or "translation"; "model" if it was cut off
-    failure: Error | None  # why ProbLog gave no answer
-
-    @property
-    def agrees(self) -> bool:
-        return self.failure is None and all(row.agrees for row in self.rows)
 
 
 class StockAnswer(NamedTuple):
@@ -56,7 +40,7 @@ def compare(ours: Answer, theirs: Callable[[Limits], StockAnswer], limits: Limit
     except Error as error:
         found, source, failure = {}, "model", error
     if failure:
-        rows = [Row(atom, chance, None, False) for atom, chance in ours.marginals.items()]
+        rows = [Compared(atom, chance, None, False) for atom, chance in ours.marginals.items()]
         return Comparison(rows, source, failure)
     # Each side may leave out the instances of a query that cannot hold.
     only_theirs = {atom: 0.0 for atom, chance in found.items() if chance}
@@ -67,9 +51,11 @@ def compare(ours: Answer, theirs: Callable[[Limits], StockAnswer], limits: Limit
     return Comparison(rows, source, None)
 
 
-def _row(atom: str, ours: float, theirs: float) -> Row:
+def _row(atom: str, ours: float, theirs: float) -> Compared:
     slack = 0.0 if ours else _ROUNDING_AT_ZERO
-    return Row(atom, ours, theirs, math.isclose(ours, theirs, rel_tol=TOLERANCE, abs_tol=slack))
+    return Compared(
+        atom, ours, theirs, math.isclose(ours, theirs, rel_tol=TOLERANCE, abs_tol=slack)
+    )
 
 
 def stock_answer(program: Program, limits: Limits) -> StockAnswer:

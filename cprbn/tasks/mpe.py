@@ -10,9 +10,9 @@ from cprbn.plan.jobs import Method
 from cprbn.plan.maximum import plan_maximum
 from cprbn.program.rules import Program
 from cprbn.tasks.faults import check_negation, impossible_evidence
-from cprbn.tasks.findings import MostProbable
 from cprbn.tasks.joint import prepare_jointly
 from cprbn.tasks.marginals import labelled
+from cprbn.tasks.results import MostProbable
 
 _ADVICE = (
     "What is summed out ties together all the query atoms around it. "

@@ -3,14 +3,14 @@
 import math
 import secrets
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from cprbn import progress
+from cprbn.crew import crew
 from cprbn.engines.approximate import weighting
 from cprbn.engines.result import ADVICE, TooHard, is_feasible
 from cprbn.engines.sampling.bits import stream
@@ -26,11 +26,11 @@ from cprbn.plan.costs import Cost
 from cprbn.plan.jobs import Method, fits
 from cprbn.plan.planner import observations
 from cprbn.program.rules import Program
-from cprbn.tasks import parallel
 from cprbn.tasks.allowance import Allowance
 from cprbn.tasks.faults import impossible_evidence
 from cprbn.tasks.joint import prepare_jointly
 from cprbn.tasks.marginals import check_defined, labelled
+from cprbn.tasks.results import Sample
 
 _CHEAP = 0.5  # seconds, below which no other way is looked for
 _LONGEST_REJECTION = 600.0  # seconds, if there is no time limit
@@ -39,27 +39,10 @@ _CELL_BYTES = 4  # an atom's value in a world is copied a few times on its way o
 _TRIAL, _CHUNKS = 0, 1  # the streams of a seed
 
 Sampler = Exact | Resampling
-# `map`, or an executor's. Takes a function, the chunks' numbers and their sizes.
-Mapper = Callable[[Callable[[int, int], Chunk], Iterable[int], Iterable[int]], Iterable[Chunk]]
-
-
-class Sample(NamedTuple):
-    atoms: tuple[str, ...]  # in natural order
-    size: int
-    values: bytes  # a 0 or a 1 for each atom, world after world
-    seed: int
-    engine: str
-    effective: float  # the exact worlds that the draws behind these are worth
-    errors: dict[str, float] | None  # of each atom's chance of being drawn true; None if exact
 
 
 def sample(
-    program: Program,
-    count: int,
-    seed: int | None,
-    approximate: bool,
-    limits: Limits,
-    mapper: Mapper = parallel.mapped,
+    program: Program, count: int, seed: int | None, approximate: bool, limits: Limits
 ) -> Sample:
     """The worlds are the same in whatever order, and wherever, the chunks are drawn."""
     allowance = Allowance(limits, time.monotonic())
@@ -69,7 +52,7 @@ def sample(
             raise InputError(f"the {name} must be a whole number from {least}, not {value!r}")
     prepared = prepare_jointly(program, limits)
     check_defined(prepared, Method(), limits)
-    atoms, asked = labelled(program, prepared), list(dict.fromkeys(prepared.open_atoms()))
+    atoms, asked = labelled(program, prepared), prepared.open_atoms()
     if not fits(Cost(0, _CELL_BYTES * count * (1 + len(atoms))), limits):
         raise LimitError(
             f"{count:,} worlds of {len(atoms):,} atoms do not fit the memory limit",
@@ -89,7 +72,8 @@ def sample(
     rows = {k: row_of[a] for k, a in enumerate(atoms.values()) if not isinstance(a, bool)}
     values[:] = [atom is True for atom in atoms.values()]
     sizes, done, pool = _chunk_sizes(count, batch_size(sampler.plan.size())), 0, None
-    for size, chunk in zip(sizes, mapper(partial(_chunk, sampler, seed), range(len(sizes)), sizes)):
+    chunks = crew().map(partial(_chunk, sampler, seed), range(len(sizes)), sizes)
+    for size, chunk in zip(sizes, chunks):
         values[done : done + size, list(rows)] = chunk.truths[list(rows.values())].T
         done, pool = done + size, chunk.pool and merged(pool, chunk.pool)
         progress.report("drawing", done / count)

@@ -15,7 +15,7 @@ from cprbn.program.terms import is_ground
 from cprbn.tasks.lifting import SMALLEST_CLASS
 from cprbn.tasks.marginals import Answer, answer, check_defined, labelled
 from cprbn.tasks.prepare import Prepared, from_grounding
-from cprbn.tasks.switched import Switched, Values
+from cprbn.tasks.repeated.switched import Switched, Values
 
 _PLANNING_SECONDS, _PLANNING_PER_EVENT = 5e-4, 3e-5
 _SLACK_SECONDS = 0.1

@@ -6,10 +6,10 @@ from cprbn.plan.jobs import Method
 from cprbn.plan.systems import find_loops
 from cprbn.program.rules import Observation, Program
 from cprbn.program.terms import Term
-from cprbn.tasks.grounded import Grounded, grounded, is_reusable, may_lift
 from cprbn.tasks.marginals import Answer, answer, marginals
 from cprbn.tasks.prepare import from_grounding
-from cprbn.tasks.switched import Switched, Values
+from cprbn.tasks.repeated.grounded import Grounded, grounded, is_reusable, may_lift
+from cprbn.tasks.repeated.switched import Switched, Values
 
 # A first question is planned for any values only if that is sure to cost next to nothing.
 _SMALL_EVENTS, _SMALL_SECONDS = 2_000, 0.06

@@ -1,6 +1,8 @@
-"""What `mpe` and `explain` give back. A caller can read these without loading numpy."""
+"""The results of the tasks that are slow to import, for a caller who only reads them."""
 
 from typing import NamedTuple
+
+from cprbn.errors import Error
 
 
 class MostProbable(NamedTuple):
@@ -32,3 +34,30 @@ class Explanation(NamedTuple):
     outcomes: list[Outcome]  # those most likely to have happened first
     withheld: list[str]  # lines with a chance of exactly 0 or 1 that is left out of the outcomes
     failures: list[Failure]  # if the probability is 0
+
+
+class Sample(NamedTuple):
+    atoms: tuple[str, ...]  # in natural order
+    size: int
+    values: bytes  # a 0 or a 1 for each atom, world after world
+    seed: int
+    engine: str
+    effective: float  # the exact worlds that the draws behind these are worth
+    errors: dict[str, float] | None  # of each atom's chance of being drawn true; None if exact
+
+
+class Compared(NamedTuple):
+    atom: str
+    ours: float
+    problog: float | None
+    agrees: bool
+
+
+class Comparison(NamedTuple):
+    rows: list[Compared]
+    source: str  # what ProbLog ran: "file" or "translation"; "model" if it was cut off
+    failure: Error | None  # why ProbLog gave no answer
+
+    @property
+    def agrees(self) -> bool:
+        return self.failure is None and all(row.agrees for row in self.rows)

@@ -27,9 +27,9 @@ from cprbn.program.terms import (
     variables,
 )
 from cprbn.program.writer import show
-from cprbn.tasks.findings import Failure
 from cprbn.tasks.marginals import marginals
 from cprbn.tasks.naming import Lines
+from cprbn.tasks.results import Failure
 
 _DEEPEST, _MOST = 10, 50  # steps back from the query, and failures
 

@@ -16,15 +16,15 @@ from cprbn.plan.negation import stratify
 from cprbn.program.probabilities import Distribution
 from cprbn.program.rules import Program, Rule
 from cprbn.program.terms import Term
-from cprbn.tasks.conditions import Conditions
-from cprbn.tasks.failures import failures
+from cprbn.tasks.explanation.conditions import Conditions
+from cprbn.tasks.explanation.failures import failures
+from cprbn.tasks.explanation.sensitivity import Sensitivity, is_written, sensitivity
 from cprbn.tasks.faults import check_negation, impossible_evidence
-from cprbn.tasks.findings import Explanation, Outcome
 from cprbn.tasks.likelihood import outcomes_of
 from cprbn.tasks.marginals import in_natural_order
 from cprbn.tasks.naming import Lines, listed_atoms, with_helpers
 from cprbn.tasks.prepare import Prepared, prepare
-from cprbn.tasks.sensitivity import Sensitivity, is_written, sensitivity
+from cprbn.tasks.results import Explanation, Outcome
 from cprbn.tasks.solve import solve
 
 EXPLAINED_EVENTS = 1_000_000  # the events of the question, times its queries

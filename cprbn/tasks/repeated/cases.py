@@ -6,16 +6,16 @@ from contextlib import suppress
 from functools import partial
 
 from cprbn import progress
+from cprbn.crew import crew
 from cprbn.errors import Error, ImpossibleEvidence, InputError, LimitError
 from cprbn.ground.question import ground
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
 from cprbn.program.rules import Program
-from cprbn.tasks.grounded import Grounded, grounded, is_reusable, may_lift
 from cprbn.tasks.marginals import Answer, marginals
-from cprbn.tasks.parallel import crew, mapped
 from cprbn.tasks.question import Question, pose
-from cprbn.tasks.switched import Switched, Values
+from cprbn.tasks.repeated.grounded import Grounded, grounded, is_reusable, may_lift
+from cprbn.tasks.repeated.switched import Switched, Values
 
 Outcome = Answer | Error  # the error is the row's own
 Solver = Callable[[Sequence[Values]], list[Outcome]]
@@ -43,7 +43,7 @@ def answer_cases(
     size = max(1, min(size, -(-len(distinct) // crew().workers)))
     pieces = [distinct[start : start + size] for start in range(0, len(distinct), size)]
     outcomes: list[Outcome] = []
-    for some in mapped(solve, pieces):
+    for some in crew().map(solve, pieces):
         outcomes += some
         progress.report("answering the cases", len(outcomes) / len(distinct))
     return list(map(dict(zip(distinct, outcomes)).__getitem__, rows))

@@ -1,0 +1,1 @@
+"""Why a query has its probability, or why it cannot hold."""

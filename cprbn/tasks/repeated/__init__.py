@@ -1,0 +1,1 @@
+"""One question under changing evidence, grounded and planned once: for cases, and for reuse."""
