@@ -1,21 +1,20 @@
 """Exact inference for CP-logic theories and relational Bayesian networks, on ProbLog."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from cprbn.api.answers import CaseAnswers
-from cprbn.api.findings import Explanations, MostProbable, Network, Tree
 from cprbn.api.loading import load, parse
 from cprbn.api.model import Model
-from cprbn.api.plan import Plan
-from cprbn.api.results import Marginals, Worlds
+from cprbn.api.results.case_answers import CaseAnswers
+from cprbn.api.results.comparison import Comparison
+from cprbn.api.results.explanations import Explanations
+from cprbn.api.results.learned import Learned
+from cprbn.api.results.marginals import Marginals
+from cprbn.api.results.most_probable import MostProbable
+from cprbn.api.results.network import Network
+from cprbn.api.results.plan import Plan
+from cprbn.api.results.tree import Tree
+from cprbn.api.results.worlds import Worlds
 from cprbn.errors import Error, ImpossibleEvidence, InputError, LimitError
 from cprbn.program.formulas import OfSum
 from cprbn.tasks.results import Explanation, Failure, Outcome
-
-if TYPE_CHECKING:
-    from cprbn.api.comparison import Comparison
-    from cprbn.api.learned import Learned
 
 __all__ = [
     "CaseAnswers",
@@ -40,13 +39,3 @@ __all__ = [
     "load",
     "parse",
 ]
-
-# These would slow every command's start.
-_ON_DEMAND = {"Comparison": "cprbn.api.comparison", "Learned": "cprbn.api.learned"}
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name not in _ON_DEMAND:
-            raise AttributeError(f"module 'cprbn' has no attribute {name!r}")
-        return getattr(import_module(_ON_DEMAND[name]), name)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from cprbn.api.asking import asking_of
-from cprbn.api.goals import read_question
+from cprbn.api.languages.theory_question import read_question
 from cprbn.cplogic.reader import read_program
 from cprbn.engines.native.tensors import Logarithmic
 from cprbn.engines.sdd.circuit import OverBudget

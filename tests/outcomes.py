@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from cprbn.api.asking import asking_of
-from cprbn.api.goals import read_question
+from cprbn.api.languages.theory_question import read_question
 from cprbn.cplogic.reader import read_program
 from cprbn.errors import Source
 from cprbn.tasks.question import pose

@@ -14,7 +14,8 @@ import pytest
 from pytest import approx
 
 import cprbn
-from cprbn.api.executors import dask_cluster, local_processes
+from cprbn.api.isolation.dask import dask_cluster
+from cprbn.api.isolation.pool import local_processes
 from tests.test_approximate import grid
 from tests.test_sampling import SHOPPING
 

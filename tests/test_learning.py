@@ -29,7 +29,7 @@ RELATIONS = """<Rel name="w" arity="1" valtype="numeric" default="0.25" min="0" 
 @pytest.fixture(autouse=True)
 def in_this_process(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with patch("cprbn.api.learning.isolated", deep_terms()(lambda work, limits: work())):
+    with patch("cprbn.api.learning.learn.isolated", deep_terms()(lambda work, limits: work())):
         yield
 
 

@@ -12,10 +12,10 @@ import pytest
 
 from cprbn.api.asking import asking_of
 from cprbn.api.cases import read_cases
-from cprbn.api.languages import read_text
-from cprbn.api.learning import rows_of
-from cprbn.api.learning_network import network_study
-from cprbn.api.learning_theory import theory_study
+from cprbn.api.learning.learn import rows_of
+from cprbn.api.learning.rbn import network_study
+from cprbn.api.learning.theory import theory_study
+from cprbn.api.loading import read_text
 from cprbn.errors import Source
 from cprbn.limits import Limits
 from cprbn.tasks.learning.objective import Objective

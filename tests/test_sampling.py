@@ -12,8 +12,8 @@ import pytest
 
 import cprbn
 from cprbn.api.asking import asking_of
-from cprbn.api.goals import read_question
-from cprbn.api.results import Worlds
+from cprbn.api.languages.theory_question import read_question
+from cprbn.api.results.worlds import Worlds
 from cprbn.cli import output
 from cprbn.cplogic.reader import read_program
 from cprbn.errors import Source

@@ -10,8 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeGuard
 
-from cprbn.api.languages import Reading
-from cprbn.api.words import words_of
+from cprbn.api.languages.reading import Reading
 from cprbn.errors import InputError, Place, Source
 from cprbn.tables import HEADER, TRUTHS, Table, read_table
 
@@ -44,7 +43,7 @@ def read_cases(given: CaseData, reading: Reading) -> Cases:
     for column, heading in enumerate(table.header):
         cells = [row[column] for row in table.rows]
         origin = f"<{name}, column {column + 1}>"
-        if spellings := words_of(reading).spellings(_whole(origin, heading)):
+        if spellings := reading.lexicon().spellings(_whole(origin, heading)):
             found = list(_categorical(table, column, cells, spellings))
         else:
             found = [(heading, _truths(table, column, cells))]

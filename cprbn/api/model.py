@@ -8,20 +8,30 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from cprbn.api import performing
-from cprbn.api.answers import CaseAnswers
+from cprbn.api.arguments import (
+    DEFAULT_NODES,
+    check_form,
+    check_tree,
+    method_of,
+    network_suffix,
+    refuse_counterfactual,
+)
 from cprbn.api.asking import Asking, Options, Queries, asking_of, limits_of
-from cprbn.api.findings import Explanations, MostProbable, Network, Tree
-from cprbn.api.languages import Reading
-from cprbn.api.network import check_form, network_suffix
-from cprbn.api.plan import Plan
-from cprbn.api.results import Marginals, Worlds
-from cprbn.api.tree import DEFAULT_NODES, check_tree, drawn_tree
-from cprbn.api.words import Words, words_of
-from cprbn.api.worker import Work, dismiss, isolated
-from cprbn.errors import InputError
+from cprbn.api.isolation.parent import Work, dismiss, isolated
+from cprbn.api.languages.reading import Lexicon, Reading
+from cprbn.api.results.case_answers import CaseAnswers
+from cprbn.api.results.comparison import Comparison
+from cprbn.api.results.explanations import Explanations
+from cprbn.api.results.learned import Learned
+from cprbn.api.results.marginals import Marginals
+from cprbn.api.results.most_probable import MostProbable
+from cprbn.api.results.network import Network
+from cprbn.api.results.plan import Plan
+from cprbn.api.results.tree import Tree
+from cprbn.api.results.worlds import Worlds
 from cprbn.files import check_destination, write_whole
 from cprbn.limits import Limits, deep_terms
-from cprbn.plan.jobs import ENGINES, SPLITS, Method
+from cprbn.plan.jobs import Method
 from cprbn.tasks.learning.problem import Search
 from cprbn.tasks.marginals import marginals
 from cprbn.tasks.plan import plan
@@ -32,8 +42,6 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from cprbn.api.cases import CaseData
-    from cprbn.api.comparison import Comparison
-    from cprbn.api.learned import Learned
 
 T = TypeVar("T")
 
@@ -58,9 +66,9 @@ class Model:
         """Give back the process that holds the compiled model. A later query starts another."""
         dismiss(self._kept)
 
-    def words(self) -> Words:
+    def lexicon(self) -> Lexicon:
         """Its names, for completion and the like."""
-        return words_of(self._reading)
+        return self._reading.lexicon()
 
     def query(
         self,
@@ -72,7 +80,7 @@ class Model:
         **options: "Unpack[Options]",
     ) -> Marginals:
         """The probability of each instance of each query."""
-        method = _method(engine, split, approximate)
+        method = method_of(engine, split, approximate)
         asking, limits = asking_of(queries, options), limits_of(options)
         if asking.counterfactual or not self._reuse:
             task = partial(marginals, method=method)
@@ -92,7 +100,7 @@ class Model:
         """The same under each row of evidence in a CSV file, a DataFrame or some mappings."""
         from cprbn.api.cases import is_frame, read_cases
 
-        method = _method(engine, split)
+        method = method_of(engine, split)
         asking, limits = asking_of(queries, options), limits_of(options)
         with deep_terms():
             literals, rows, table, _ = read_cases(cases, self._reading)
@@ -109,7 +117,7 @@ class Model:
         **options: "Unpack[Options]",
     ) -> Plan:
         """The question's sizes and predicted costs, without inference."""
-        return Plan(*self._run(partial(plan, method=_method(engine, split)), queries, options))
+        return Plan(*self._run(partial(plan, method=method_of(engine, split)), queries, options))
 
     def sample(
         self,
@@ -130,7 +138,7 @@ class Model:
 
     def explain(self, *queries: Queries, **options: "Unpack[Options]") -> Explanations:
         """For each query, the outcomes behind it and its derivatives, or why it cannot hold."""
-        _refuse_counterfactual("explain", options)
+        refuse_counterfactual("explain", options)
         return Explanations(self._run(performing.explain, queries, options))
 
     def learn(
@@ -144,22 +152,14 @@ class Model:
         restarts: int = 0,
         max_iterations: int = Search().max_iterations,
         **options: "Unpack[Options]",
-    ) -> "Learned":
+    ) -> Learned:
         """The values of the unknown numbers that make the cases most likely."""
-        from cprbn.api.learned import Learned
-        from cprbn.api.learning import learn
+        from cprbn.api.learning.learn import learn
 
-        search = partial(learn, seed=seed, restarts=restarts, max_iterations=max_iterations)
-        return Learned(
-            search(
-                self._reading,
-                cases,
-                inputs=inputs,
-                output=output,
-                data_output=data_output,
-                **options,
-            )
-        )
+        refuse_counterfactual("learn", options)
+        asking, limits = asking_of((), options), limits_of(options)
+        search = Search(seed, restarts, max_iterations)
+        return learn(self._reading, asking, cases, inputs, (output, data_output), search, limits)
 
     def tree(
         self,
@@ -174,13 +174,13 @@ class Model:
         `output` is a .dot or .svg file to draw it in. With `relevant`, it has only the events that
         the question depends on.
         """
-        _refuse_counterfactual("tree", options)
+        refuse_counterfactual("tree", options)
         asking, path = asking_of(queries, options), None if output is None else Path(output)
         check_tree(max_nodes, path)
         if path:
             check_destination(path, self._reading.files())
         task = partial(
-            drawn_tree,
+            performing.tree,
             path=path,
             max_nodes=max_nodes,
             relevant=relevant,
@@ -195,9 +195,8 @@ class Model:
         """The model and the question as a program for stock ProbLog."""
         return self._run(performing.translate, queries, options)
 
-    def crosscheck(self, *queries: Queries, **options: "Unpack[Options]") -> "Comparison":
+    def crosscheck(self, *queries: Queries, **options: "Unpack[Options]") -> Comparison:
         """Our answers beside stock ProbLog's. The limits hold for each of the two."""
-        from cprbn.api.comparison import Comparison
         from cprbn.tasks.crosscheck import compare, stock_answer
 
         asking, limits = asking_of(queries, options), limits_of(options)
@@ -249,17 +248,3 @@ class Model:
     ) -> T:
         work = partial(performing.perform, task, asking, limits)
         return isolated(Work(work, self._reading, executor), limits)
-
-
-def _method(engine: str, split: str, approximate: bool = False) -> Method:
-    for name, value, options in (("engine", engine, ENGINES), ("split", split, SPLITS)):
-        if value not in options:
-            raise InputError(f"the {name} must be one of {', '.join(options)}, not {value!r}")
-    if split == "rank-one" and engine not in ("auto", "native", "lifted"):
-        raise InputError(f"the {engine} engine cannot take the signed terms of a rank-one split")
-    return Method(engine, split, approximate)
-
-
-def _refuse_counterfactual(command: str, options: Options) -> None:
-    if options.get("counterfactual"):
-        raise InputError(f"{command} is about one world, and cannot take a counterfactual")

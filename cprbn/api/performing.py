@@ -4,22 +4,23 @@ Most import their tasks there, so that numpy starts with one thread and the call
 """
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from cprbn.api.asking import Asking
-from cprbn.api.languages import Reading
+from cprbn.api.languages.reading import Reading
+from cprbn.export.tree import Tree
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
 from cprbn.program.rules import Program
 from cprbn.tasks.marginals import Answer
 from cprbn.tasks.question import Question, pose
-from cprbn.tasks.results import Explanation, MostProbable
+from cprbn.tasks.results import Explanation, MostProbable, Sample
 
 if TYPE_CHECKING:
     from cprbn.api.cases import Case
     from cprbn.tasks.repeated.cases import Outcome
     from cprbn.tasks.repeated.memory import Memory
-    from cprbn.tasks.results import Sample
 
 T = TypeVar("T")
 
@@ -66,7 +67,7 @@ def cases(
 
 def sample(
     program: Program, limits: Limits, count: int, seed: int | None, approximate: bool
-) -> "Sample":
+) -> Sample:
     from cprbn.tasks.sample import sample
 
     return sample(program, count, seed, approximate, limits)
@@ -82,6 +83,21 @@ def explain(program: Program, limits: Limits) -> dict[str, Explanation]:
     from cprbn.tasks.explanation.explain import explain
 
     return explain(program, limits)
+
+
+def tree(
+    program: Program,
+    limits: Limits,
+    path: Path | None,
+    max_nodes: int,
+    relevant: bool,
+    marked: bool,
+) -> tuple[Tree, str]:
+    """The tree, and the text for the file if there is one."""
+    from cprbn.tasks.tree import execution_tree, picture
+
+    found = execution_tree(program, limits, max_nodes, relevant, marked)
+    return found, picture(found, path.suffix.lower()) if path else ""
 
 
 def translate(program: Program, limits: Limits) -> str:

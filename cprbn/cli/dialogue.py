@@ -43,8 +43,8 @@ class Dialogue:
         self._reload()
         self._queries, self._options = tuple(queries), options
         self._parameters = {name.lstrip("#$"): value for name, value in parameters.items()}
-        self._evidence = {self._words.atom_of(text): text for text in evidence}
-        self._forced = {self._words.atom_of(text): text for text in do}
+        self._evidence = {self._lexicon.atom_of(text): text for text in evidence}
+        self._forced = {self._lexicon.atom_of(text): text for text in do}
         self.is_over = False
 
     def reply(self, line: str) -> str:
@@ -61,9 +61,13 @@ class Dialogue:
             case "ask":
                 return self._ask(*rest)
             case "observe":
-                self._change(self._evidence | {self._words.atom_of(text): text}, self._forced, text)
+                self._change(
+                    self._evidence | {self._lexicon.atom_of(text): text}, self._forced, text
+                )
             case "do":
-                self._change(self._evidence, self._forced | {self._words.atom_of(text): text}, text)
+                self._change(
+                    self._evidence, self._forced | {self._lexicon.atom_of(text): text}, text
+                )
             case "retract":
                 self._retract(text)
             case "set":
@@ -82,12 +86,12 @@ class Dialogue:
         return ""
 
     def completions(self, start: str) -> list[str]:
-        self._names = self._names or sorted({*_ALONE, *_WITH_TEXT, *self._words.names()})
+        self._names = self._names or sorted({*_ALONE, *_WITH_TEXT, *self._lexicon.names()})
         return [name for name in self._names if name.startswith(start)]
 
     def _reload(self) -> None:
         self._model = self._load()
-        self._words = self._model.words()
+        self._lexicon = self._model.lexicon()
         self._names = []
 
     def _ask(self, *queries: str) -> str:
@@ -106,11 +110,11 @@ class Dialogue:
         question = self._question(evidence, forced)
         question["time_limit"] = min(question["time_limit"] or _CHECK_SECONDS, _CHECK_SECONDS)
         with suppress(cprbn.LimitError):  # more evidence may yet make it easier
-            self._model.query(self._words.atom_of(text), **question)
+            self._model.query(self._lexicon.atom_of(text), **question)
         self._evidence, self._forced = evidence, forced
 
     def _retract(self, text: str) -> None:
-        atom = text and self._words.atom_of(text)
+        atom = text and self._lexicon.atom_of(text)
         # A categorical atom takes its excluded values with it.
         gone = {
             own
@@ -128,11 +132,11 @@ class Dialogue:
     def _set(self, text: str) -> None:
         name, _, value = text.partition("=")
         name = name.strip().lstrip("#$")
-        if name not in self._words.parameters():
+        if name not in self._lexicon.parameters():
             raise InputError(f"the model has no parameter {name}")
         try:
             number = float(value)
         except ValueError:
             raise InputError(f"{text} is not a name, = and a number") from None
-        self._words.check_parameter(name, number)
+        self._lexicon.check_parameter(name, number)
         self._parameters[name] = number

@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from cprbn.api.executors import dask_cluster, local_processes
+from cprbn.api.isolation.dask import dask_cluster
+from cprbn.api.isolation.pool import local_processes
 from cprbn.cli.running import FAULT, INTERRUPTED, fail
 from cprbn.errors import Error
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import cprbn
-from cprbn.api.findings import WITHHELD
+from cprbn.api.results.explanations import WITHHELD
 from cprbn.cli.options import FORMAT, takes_question
 from cprbn.cli.output import as_columns, as_csv, as_json, probability
 from cprbn.cli.running import ask, emit

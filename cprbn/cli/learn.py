@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import cprbn
-from cprbn.api.learning import Learned
+from cprbn.api.results.learned import Learned
 from cprbn.cli.options import FORMAT, takes_question
 from cprbn.cli.output import as_csv, as_json
 from cprbn.cli.running import ask, emit

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from cprbn.api.network import FORMS, SUFFIXES, network_suffix
+from cprbn.api.arguments import FORMS, NETWORK_SUFFIXES, network_suffix
 from cprbn.errors import InputError
 
 
@@ -16,7 +16,7 @@ def network_options(command: Callable[..., None]) -> Callable[..., None]:
         type=click.Path(path_type=Path, readable=False),
         metavar="FILE",
         callback=_with_known_suffix,
-        help=f"The file to write. Its suffix picks the format: {', '.join(SUFFIXES)}.",
+        help=f"The file to write. Its suffix picks the format: {', '.join(NETWORK_SUFFIXES)}.",
     )
     form = click.option(
         "--form",

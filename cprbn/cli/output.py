@@ -10,13 +10,14 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import TYPE_CHECKING
 
-from cprbn.api.plan import Plan
-from cprbn.api.results import Marginals, Worlds
+from cprbn.api.results.marginals import Marginals
+from cprbn.api.results.plan import Plan
+from cprbn.api.results.worlds import Worlds
 from cprbn.limits import GIGABYTE
 from cprbn.plan.costs import Cost
 
 if TYPE_CHECKING:
-    from cprbn.api.comparison import Comparison
+    from cprbn.api.results.comparison import Comparison
 
 FORMATS = ("text", "json", "csv")
 

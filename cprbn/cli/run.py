@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import cprbn
-from cprbn.api.answers import CaseAnswers
+from cprbn.api.results.case_answers import CaseAnswers
 from cprbn.cli import output
 from cprbn.cli.counterfactual import COUNTERFACTUAL
 from cprbn.cli.executors import takes_executor

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import cprbn
-from cprbn.api.results import Worlds
+from cprbn.api.results.worlds import Worlds
 from cprbn.cli import output
 from cprbn.cli.counterfactual import COUNTERFACTUAL
 from cprbn.cli.executors import takes_executor

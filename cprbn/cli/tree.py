@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import cprbn
-from cprbn.api.tree import DEFAULT_NODES, SUFFIXES, check_tree
+from cprbn.api.arguments import DEFAULT_NODES, PICTURE_SUFFIXES, check_tree
 from cprbn.cli.options import FORMAT, takes_question
 from cprbn.cli.output import as_csv, as_json, probability
 from cprbn.cli.running import ask, emit
@@ -20,7 +20,7 @@ from cprbn.export.tree import Node, Tree, latest
     *("-o", "--output"),
     type=click.Path(path_type=Path, readable=False),
     metavar="FILE",
-    help=f"Draw the tree in a {' or '.join(SUFFIXES)} file instead.",
+    help=f"Draw the tree in a {' or '.join(PICTURE_SUFFIXES)} file instead.",
 )
 @click.option(
     "--max-nodes",

@@ -1,8 +1,8 @@
 """What a CP-theory has to learn, and from which cases."""
 
 from cprbn.api.asking import Asking
-from cprbn.api.goals import read_question
-from cprbn.api.languages import Theory
+from cprbn.api.languages.theory import CPTheory
+from cprbn.api.languages.theory_question import read_question
 from cprbn.errors import InputError
 from cprbn.program.rules import Query
 from cprbn.tasks.learning.marks import marked
@@ -10,7 +10,7 @@ from cprbn.tasks.learning.problem import Dataset, Problem, Rows, Study, with_cas
 from cprbn.tasks.question import pose
 
 
-def theory_study(theory: Theory, asking: Asking, rows: Rows) -> Study:
+def theory_study(theory: CPTheory, asking: Asking, rows: Rows) -> Study:
     found = marked(theory.core)
     if not found.unknowns:
         advice = "Mark each probability to be learnt, as in  t(_)::rain.  or  rain:t(0.3)."

@@ -15,7 +15,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from cprbn import progress
-from cprbn.api.child import TICK, Order, serve
+from cprbn.api.isolation.child import TICK, Order, serve
 from cprbn.errors import InputError, LimitError
 from cprbn.limits import GIGABYTE, Limits
 from cprbn.memory import handed_down, resident
@@ -23,7 +23,7 @@ from cprbn.memory import handed_down, resident
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from cprbn.api.executors import Relay
+    from cprbn.api.isolation.relay import Relay
 
 T = TypeVar("T")
 
@@ -131,7 +131,7 @@ def isolated(work: Callable[[], T], limits: Limits) -> T:
     with ExitStack() as stack:
         relay = None
         if whole.executor is not None:
-            from cprbn.api.executors import Relay
+            from cprbn.api.isolation.relay import Relay
 
             relay = stack.enter_context(Relay(whole.executor))
         if child := _idle.pop(whole.key, None):

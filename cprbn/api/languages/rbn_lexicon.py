@@ -1,17 +1,19 @@
-"""The `Words` of a relational Bayesian network."""
+"""The `Lexicon` of a relational Bayesian network."""
 
 from typing import NamedTuple
 
 from cprbn.api.asking import asking_of, given
-from cprbn.api.rbn import RelationalNetwork
 from cprbn.errors import Place
+from cprbn.program.formulas import Functions
 from cprbn.rbn.meaning.resolve import resolve
+from cprbn.rbn.read.files import Written
 from cprbn.rbn.read.parser import parse_literal
 from cprbn.rbn.read.syntax import spelt
 
 
-class NetworkWords(NamedTuple):
-    network: RelationalNetwork
+class NetworkLexicon(NamedTuple):
+    written: Written
+    functions: Functions
 
     def atom_of(self, literal: str) -> str:
         atom, value, holds = parse_literal(given(literal, "evidence").source)
@@ -25,20 +27,20 @@ class NetworkWords(NamedTuple):
         return {name: f"{heading.source.text}={_written(name)}" for name in values}
 
     def names(self) -> set[str]:
-        written = self.network.written
+        written = self.written
         names = {d.name.text for d in written.definitions if not d.is_macro}
         names.update(piece for piece in written.objects.pieces if isinstance(piece, str))
         return names.union(*(signature.values for signature in written.signatures.values()))
 
     def parameters(self) -> set[str]:
-        return set(resolve(self.network.written, {}, self.network.functions).parameters)
+        return set(resolve(self.written, {}, self.functions).parameters)
 
     def check_parameter(self, name: str, value: float) -> None:
         values = asking_of((), {"parameters": {name: value}}).parameters
-        resolve(self.network.written, values, self.network.functions)
+        resolve(self.written, values, self.functions)
 
     def _values(self, relation: str) -> tuple[str, ...]:
-        signature = self.network.written.signatures.get(relation)
+        signature = self.written.signatures.get(relation)
         return signature.values if signature else ()
 
 

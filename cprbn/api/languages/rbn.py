@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cprbn import progress
 from cprbn.api.asking import Asking
+from cprbn.api.languages.rbn_lexicon import NetworkLexicon
 from cprbn.errors import InputError, Place, Source
 from cprbn.program.formulas import Functions
 from cprbn.program.rules import Program
@@ -27,6 +28,9 @@ class RelationalNetwork(NamedTuple):
 
     def files(self) -> set[Path]:
         return set(self.paths)
+
+    def lexicon(self) -> NetworkLexicon:
+        return NetworkLexicon(self.written, self.functions)
 
     def program(self, asking: Asking) -> tuple[Program, Question]:
         progress.report("translating the network")

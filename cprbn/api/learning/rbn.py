@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cprbn.api.asking import Asking
-from cprbn.api.rbn import RelationalNetwork, check_known
+from cprbn.api.languages.rbn import RelationalNetwork, check_known
 from cprbn.errors import InputError
 from cprbn.program.formulas import unknown
 from cprbn.rbn.meaning import formulas as f

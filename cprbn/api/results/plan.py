@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from cprbn.api.showing import Rows, Tabular
+from cprbn.api.results.tabular import Rows, Tabular
 from cprbn.limits import GIGABYTE
 from cprbn.plan.costs import Cost
 from cprbn.tasks import plan

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, overload
 
-from cprbn.api.results import Marginals
-from cprbn.api.showing import Rows, Tabular
+from cprbn.api.results.marginals import Marginals
+from cprbn.api.results.tabular import Rows, Tabular
 from cprbn.errors import Error
 from cprbn.tasks.marginals import Answer, in_natural_order
 

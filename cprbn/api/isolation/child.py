@@ -1,4 +1,4 @@
-"""The child process's side of `worker.py`: it does the work that it is sent."""
+"""The child process's side of `parent.py`: it does the work that it is sent."""
 
 import gc
 import multiprocessing
@@ -18,7 +18,7 @@ from cprbn.errors import Error, LimitError
 from cprbn.limits import too_deep
 
 if TYPE_CHECKING:
-    from cprbn.api.executors import Size
+    from cprbn.api.isolation.relay import Size
 
 TICK = 0.1  # seconds between looks at the clock and the memory
 # PySDD recurses over a vtree. Only the pages that are used cost memory. Windows allows no more.
@@ -98,7 +98,7 @@ def _work(state: object, order: Order, pipe: Any) -> None:
     try:
         crew: Any = nullcontext()
         if order.crew:
-            from cprbn.api.executors import relayed
+            from cprbn.api.isolation.relay import relayed
 
             crew = relayed(call, order.crew)
         with progress.listening(forward), crew:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cprbn.api.showing import Rows, Tabular
+from cprbn.api.results.tabular import Rows, Tabular
 from cprbn.tasks import results
 
 

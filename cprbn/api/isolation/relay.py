@@ -1,6 +1,6 @@
 """Run a task's pieces on the caller's executor, from the child process that the task is in.
 
-A task calls `crew().map`. For a question that has an executor, the worker does this:
+A task calls `crew().map`. For a question that has an executor, `parent.py` does this:
 
     parent: with Relay(executor) as relay:      and gives `relay.size` to the child
     child:  with relayed(call, size): work()    `call(request)` sends it, and waits for the reply
@@ -12,18 +12,16 @@ The parent adds `relay.resident()` to the child's memory. Requests and replies a
 import itertools
 import os
 import pickle
-import signal
-import sys
-import threading
 import traceback
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cprbn import progress
+from cprbn.api.isolation.pool import processes_of
 from cprbn.crew import Crew, using
 from cprbn.errors import Error, InputError, LimitError
 
@@ -32,7 +30,6 @@ if TYPE_CHECKING:
 
 _TICK = 0.1  # seconds that a reply may take
 _AHEAD = 3  # pieces handed out for each worker, so that a slow one does not idle the others
-_CONNECTING = 10  # seconds
 
 
 class Size(NamedTuple):
@@ -130,7 +127,7 @@ class Relay(AbstractContextManager["Relay"]):
         import psutil
 
         total = 0
-        for process in _processes(self._executor):
+        for process in processes_of(self._executor):
             with suppress(psutil.Error):
                 total += psutil.Process(process.pid).memory_full_info().uss
         return total
@@ -147,69 +144,3 @@ def _size_of(executor: Any) -> Size:
     if workers := getattr(executor, "_max_workers", None):
         return Size(workers, workers)
     return Size(os.cpu_count() or 1, 0)
-
-
-def _processes(executor: Any) -> list[Any]:
-    return list((getattr(executor, "_processes", None) or {}).values())
-
-
-@contextmanager
-def local_processes(count: int) -> Iterator["Executor"]:
-    """A pool that starts when it is first used, and leaves no process behind however it ends."""
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork")
-    pool = ProcessPoolExecutor(count, context, initializer=_start_worker)
-    try:
-        yield pool
-    finally:
-        _kill(pool)
-
-
-def _kill(pool: Any) -> None:
-    """End a process pool at once, which it has no public way to do before Python 3.14."""
-    from concurrent.futures import Future
-
-    # A broken pool fails every pending future, and before 3.12 a cancelled one makes that raise.
-    for item in list(pool._pending_work_items.values()):
-        item.future = Future()
-    for process in _processes(pool):
-        process.kill()
-    # The pool's threads may be halfway through a piece. They wait for its other half for as long
-    # as this process keeps the workers' ends of the pipes open.
-    pool._call_queue._reader.close()
-    pool._result_queue._writer.close()
-    pool.shutdown()
-
-
-def _start_worker() -> None:
-    import multiprocessing
-
-    def end_with_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent takes Ctrl-C
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-@contextmanager
-def dask_cluster(address: str) -> Iterator["Executor"]:
-    """The workers of a running Dask scheduler."""
-    try:
-        import distributed
-    except ImportError:
-        raise InputError(
-            "a scheduler needs Dask", advice="Install it with: pip install 'cprbn[dask]'"
-        ) from None
-    connect: Any = distributed.Client
-    try:
-        client = connect(address, timeout=_CONNECTING, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
-        yield client

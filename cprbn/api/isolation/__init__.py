@@ -1,0 +1,1 @@
+"""The child process that each method works in, and the executors that it hands pieces to."""

@@ -1,0 +1,1 @@
+"""A model of either language behind one interface."""
