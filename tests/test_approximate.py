@@ -11,7 +11,7 @@ import pytest
 from pytest import approx
 
 import cprbn
-from cprbn.cli import output
+from cprbn.cli.marginals import written_marginals
 from cprbn.engines.approximate.budget import Budget
 from cprbn.engines.result import TooHard
 from cprbn.limits import Limits
@@ -186,16 +186,16 @@ def test_faults_are_still_found():
 def test_output():
     errors = Errors({"a": 0.00123, "b": 0.0}, 0.25)
     result = cprbn.Marginals(Answer({"a": 0.123456, "b": 0.5}, -1.0, SAMPLING, errors))
-    assert output.marginals(result, "text").splitlines() == [
+    assert written_marginals(result, "text").splitlines() == [
         "a: 0.1235 ± 0.0013",
         "b: 0.5",
         "% approximate: each ± is a 95% interval",
     ]
-    assert output.marginals(result, "csv").splitlines()[:2] == [
+    assert written_marginals(result, "csv").splitlines()[:2] == [
         "atom,probability,error,error_kind",
         "a,0.123456,0.00123,95% interval",
     ]
-    assert json.loads(output.marginals(result, "json")) == {
+    assert json.loads(written_marginals(result, "json")) == {
         "marginals": dict(result),
         "log_evidence": -1.0,
         "engine": SAMPLING,

@@ -14,7 +14,7 @@ import cprbn
 from cprbn.api.asking import asking_of
 from cprbn.api.languages.theory_question import read_question
 from cprbn.api.results.worlds import Worlds
-from cprbn.cli import output
+from cprbn.cli.commands.sample import written
 from cprbn.cplogic.reader import read_program
 from cprbn.errors import Source
 from cprbn.limits import Limits, deep_terms
@@ -146,7 +146,7 @@ def test_wide_and_rare_evidence_needs_the_flag(monkeypatch):
     assert not worlds.exact
     assert worlds.effective > len(worlds)
     assert_frequencies(worlds, {"reach(30)": 2 * prior / (1 + prior)}, slack=1.2)
-    assert json.loads(output.worlds(worlds, "json"))["errors"] == dict(worlds.errors)
+    assert json.loads(written(worlds, "json"))["errors"] == dict(worlds.errors)
 
 
 def test_too_small_a_pool_is_refused(monkeypatch):
@@ -202,14 +202,14 @@ def test_output():
     worlds = draw(program._replace(label=lambda goal: program.label(goal).upper()), 20)
     assert worlds.atoms == ("-Q", "A", "P(9)", "P(10)")
     assert worlds[-1] == worlds[19:][0]
-    assert set(output.worlds(worlds, "text").splitlines()) == {
+    assert set(written(worlds, "text").splitlines()) == {
         "{A, P(9), P(10)}",
         "{-Q, P(9), P(10)}",
     }
-    header, *rows = output.worlds(worlds, "csv").splitlines()
+    header, *rows = written(worlds, "csv").splitlines()
     assert header == "'-Q,A,P(9),P(10)"
     assert set(rows) == {"true,false,true,true", "false,true,true,true"}
-    assert json.loads(output.worlds(worlds, "json")) == {
+    assert json.loads(written(worlds, "json")) == {
         "worlds": list(worlds),
         "seed": 0,
         "engine": "forward",

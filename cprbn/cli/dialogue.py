@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import cprbn
-from cprbn.cli import output
+from cprbn.cli.marginals import written_marginals
 from cprbn.errors import InputError
 
 HELP = """\
@@ -98,7 +98,7 @@ class Dialogue:
         found = self._model.query(
             *(queries or self._queries), **self._question(self._evidence, self._forced)
         )
-        return output.marginals(found, "text")
+        return written_marginals(found, "text")
 
     def _question(self, evidence: Stated, forced: Stated) -> dict[str, Any]:
         stated = {"evidence": list(evidence.values()), "do": list(forced.values())}

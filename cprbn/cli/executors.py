@@ -4,16 +4,13 @@ That is None without either option. Otherwise it is open for as long as the comm
 """
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import wraps
 from typing import Any
 
 import click
 
-from cprbn.api.isolation.dask import dask_cluster
-from cprbn.api.isolation.pool import local_processes
-from cprbn.cli.running import FAULT, INTERRUPTED, fail
-from cprbn.errors import Error
+from cprbn.cli.running import ending_on_faults
 
 _MOST_JOBS = 1024
 
@@ -33,16 +30,20 @@ def takes_executor(command: Callable[..., None]) -> Callable[..., None]:
         if jobs is not None and scheduler is not None:
             raise click.UsageError("Give --jobs or --scheduler, not both.")
         with ExitStack() as stack:
-            executor = None
-            try:
-                if scheduler is not None:
-                    executor = stack.enter_context(dask_cluster(scheduler))
-                elif jobs is not None and jobs > 1:
-                    executor = stack.enter_context(local_processes(jobs))
-            except Error as error:
-                fail(str(error), FAULT)
-            except KeyboardInterrupt:
-                fail("interrupted", INTERRUPTED)
+            with ending_on_faults():
+                executor = stack.enter_context(_executor(jobs, scheduler))
             command(executor=executor, **options)
 
     return with_executor
+
+
+def _executor(jobs: int | None, scheduler: str | None) -> AbstractContextManager[object]:
+    if scheduler is not None:
+        from cprbn.api.isolation.dask import dask_cluster
+
+        return dask_cluster(scheduler)
+    if jobs is not None and jobs > 1:
+        from cprbn.api.isolation.pool import local_processes
+
+        return local_processes(jobs)
+    return nullcontext()

@@ -1,22 +1,18 @@
 """The `cprbn` command."""
 
-from typing import Any
-
 import click
 
-import cprbn
-from cprbn.cli import output
-from cprbn.cli.counterfactual import COUNTERFACTUAL
-from cprbn.cli.explain import explain
-from cprbn.cli.learn import learn
-from cprbn.cli.mpe import mpe
-from cprbn.cli.network import network_options
-from cprbn.cli.options import ENGINE, FORMAT, SPLIT, takes_question
-from cprbn.cli.run import run
-from cprbn.cli.running import FAULT, ask, emit, fail, status_of
-from cprbn.cli.sample import sample
-from cprbn.cli.shell import shell
-from cprbn.cli.tree import tree
+from cprbn.cli.commands.crosscheck import crosscheck
+from cprbn.cli.commands.explain import explain
+from cprbn.cli.commands.learn import learn
+from cprbn.cli.commands.mpe import mpe
+from cprbn.cli.commands.network import network
+from cprbn.cli.commands.plan import plan
+from cprbn.cli.commands.run import run
+from cprbn.cli.commands.sample import sample
+from cprbn.cli.commands.shell import shell
+from cprbn.cli.commands.translate import translate
+from cprbn.cli.commands.tree import tree
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -32,50 +28,17 @@ def main() -> None:
     """
 
 
-@main.command()
-@takes_question
-@COUNTERFACTUAL
-def translate(**question: Any) -> None:
-    """Print the model as a program for stock ProbLog."""
-    emit(ask(cprbn.Model.translate, **question))
-
-
-@main.command()
-@takes_question
-@COUNTERFACTUAL
-@FORMAT
-def crosscheck(form: str, **question: Any) -> None:
-    """Print our answers beside stock ProbLog's.
-
-    Exits with 1 if they differ, and with 3 if ProbLog gives none in time.
-    """
-    comparison = ask(cprbn.Model.crosscheck, each_timed=True, **question)
-    emit(output.comparison(comparison, form))
-    if comparison.failure:
-        fail(f"ProbLog gives no answer: {comparison.failure}", status_of(comparison.failure))
-    if not comparison.agrees:
-        fail("the answers differ", FAULT)
-
-
-@main.command()
-@takes_question
-@COUNTERFACTUAL
-@ENGINE
-@SPLIT
-@FORMAT
-def plan(form: str, **question: Any) -> None:
-    """Check the model, and print its sizes and predicted cost. No inference."""
-    emit(output.plan(ask(cprbn.Model.plan, **question), form))
-
-
-@main.command()
-@takes_question
-@COUNTERFACTUAL
-@network_options
-def network(**question: Any) -> None:
-    """Write the Bayesian network, for other tools or as a picture."""
-    ask(cprbn.Model.network, **question)
-
-
-for command in (run, tree, mpe, explain, sample, learn, shell):
+for command in (
+    run,
+    plan,
+    translate,
+    crosscheck,
+    network,
+    tree,
+    mpe,
+    explain,
+    sample,
+    learn,
+    shell,
+):
     main.add_command(command)

@@ -5,14 +5,17 @@ from collections.abc import Callable
 
 import click
 
-from cprbn.cli import output
 from cprbn.plan.jobs import ENGINES, SPLITS
 
 Command = Callable[..., None]
 
 _POSITIVE = click.FloatRange(min=0, min_open=True, max=math.inf, max_open=True)
 FORMAT = click.option(
-    "--format", "form", type=click.Choice(output.FORMATS), default="text", show_default=True
+    "--format",
+    "form",
+    type=click.Choice(("text", "json", "csv")),
+    default="text",
+    show_default=True,
 )
 ENGINE = click.option(
     "--engine",
@@ -25,6 +28,11 @@ SPLIT = click.option(
     type=click.Choice(SPLITS),
     default="auto",
     help="How to take wide ORs and aggregates apart. auto, the default, takes the cheaper way.",
+)
+COUNTERFACTUAL = click.option(
+    "--counterfactual",
+    is_flag=True,
+    help="Evidence describes the actual world, and queries the one changed by --do.",
 )
 APPROXIMATE = click.option(
     "--approximate",

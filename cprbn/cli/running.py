@@ -2,7 +2,8 @@
 
 import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar
 
 import click
@@ -25,9 +26,15 @@ def ask(
     **options: Any,
 ) -> T:
     gc.disable()  # reading makes millions of tuples and no cycles, and the process ends soon
+    with ending_on_faults(), watched(Limits(None if each_timed else options["time_limit"])):
+        return method(cprbn.load(model, *data, reuse=False), *queries, **options)
+
+
+@contextmanager
+def ending_on_faults() -> Iterator[None]:
+    """An error or Ctrl-C ends the command, with its message and its status."""
     try:
-        with watched(Limits(None if each_timed else options["time_limit"])):
-            return method(cprbn.load(model, *data, reuse=False), *queries, **options)
+        yield
     except cprbn.Error as error:
         fail(str(error), status_of(error))
     except KeyboardInterrupt:
@@ -46,6 +53,10 @@ def emit(text: str, errors: str = "backslashreplace") -> None:
     except OSError as error:
         sys.stdout = None  # or Python would try the buffer again as it exits
         fail(f"standard output: {error.strerror}", FAULT)
+
+
+def note_nothing_asked() -> None:
+    click.echo("note: there is no query, and no atom but plain facts", err=True)
 
 
 def fail(message: str, status: int) -> NoReturn:

@@ -14,13 +14,13 @@ from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cprbn import progress
+from cprbn.api.isolation.processes import TICK, end_with_parent, set_up_child
 from cprbn.errors import Error, LimitError
 from cprbn.limits import too_deep
 
 if TYPE_CHECKING:
     from cprbn.api.isolation.relay import Size
 
-TICK = 0.1  # seconds between looks at the clock and the memory
 # PySDD recurses over a vtree. Only the pages that are used cost memory. Windows allows no more.
 _STACK_BYTES = 255 << 20 if sys.platform == "win32" else 1 << 30
 _RECURSION_LIMIT = 400_000
@@ -33,21 +33,18 @@ class Order(NamedTuple):
 
 
 def serve(state: object, order: Order, pipe: Any, stays: bool) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent takes Ctrl-C, and kills this process
+    set_up_child()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    # The native engine's matrices are thin: more threads gain nothing, and stall on a busy machine.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # the stages make millions of tuples, and hardly a cycle
-    parent = multiprocessing.parent_process()
-    assert parent is not None
     if stays:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
         gc.freeze()
         _let_go(keep={pipe.fileno(), parent.sentinel})
     sys.setrecursionlimit(_RECURSION_LIMIT)
     threading.stack_size(_stack_bytes())
     threading.Thread(target=_take_orders, args=(state, order, pipe), daemon=True).start()
-    parent.join()
-    os._exit(1)  # the parent was killed
+    end_with_parent()
 
 
 def _stack_bytes() -> int:

@@ -3,9 +3,7 @@
 PySDD and clingo ignore signals while they run, and PySDD exits the process if memory runs out.
 """
 
-import multiprocessing
 import os
-import sys
 import time
 import warnings
 from collections.abc import Callable
@@ -15,7 +13,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from cprbn import progress
-from cprbn.api.isolation.child import TICK, Order, serve
+from cprbn.api.isolation.child import Order, serve
+from cprbn.api.isolation.processes import CONTEXT, TICK
 from cprbn.errors import InputError, LimitError
 from cprbn.limits import GIGABYTE, Limits
 from cprbn.memory import handed_down, resident
@@ -62,10 +61,9 @@ class _Child:
         self._shared = cache(handed_down)
 
     def start(self, work: Work[T], order: Order) -> None:
-        context: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork")
-        self._pipe, theirs = context.Pipe()
+        self._pipe, theirs = CONTEXT.Pipe()
         arguments = (work.state, order, theirs, work.key is not None)
-        self._process = context.Process(target=serve, args=arguments, daemon=True)
+        self._process = CONTEXT.Process(target=serve, args=arguments, daemon=True)
         with theirs, warnings.catch_warnings():
             # Forking beside threads is safe here: the child shares no lock with them.
             warnings.simplefilter("ignore", DeprecationWarning)

@@ -4,7 +4,7 @@ A task calls `crew().map`. For a question that has an executor, `parent.py` does
 
     parent: with Relay(executor) as relay:      and gives `relay.size` to the child
     child:  with relayed(call, size): work()    `call(request)` sends it, and waits for the reply
-    parent: sends back `relay.reply(request)`   for each request; that takes at most 0.1 s
+    parent: sends back `relay.reply(request)`   for each request; that takes at most a `TICK`
 
 The parent adds `relay.resident()` to the child's memory. Requests and replies are plain data.
 """
@@ -16,19 +16,17 @@ import traceback
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, wait
 from contextlib import AbstractContextManager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from cprbn import progress
 from cprbn.api.isolation.pool import processes_of
+from cprbn.api.isolation.processes import TICK
 from cprbn.crew import Crew, using
 from cprbn.errors import Error, InputError, LimitError
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
-
-_TICK = 0.1  # seconds that a reply may take
 _AHEAD = 3  # pieces handed out for each worker, so that a slow one does not idle the others
 
 
@@ -92,7 +90,7 @@ def _failure(error: Exception) -> bytes:
 class Relay(AbstractContextManager["Relay"]):
     """The parent's side. Leaving it cancels what has not begun, and keeps the executor open."""
 
-    def __init__(self, executor: "Executor") -> None:
+    def __init__(self, executor: Executor) -> None:
         if not callable(getattr(executor, "submit", None)):
             raise InputError(
                 f"the executor must be a concurrent.futures.Executor, not {executor!r}"
@@ -104,14 +102,12 @@ class Relay(AbstractContextManager["Relay"]):
         self.size = _size_of(self._executor)
 
     def reply(self, request: Request) -> bytes | None:
-        from concurrent.futures import wait
-
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # of forking beside threads, and of large pieces
                 for number, *piece in request.started:
                     self._futures[number] = self._executor.submit(_perform, *piece)
-            if not wait([self._futures[request.awaited]], _TICK).done:
+            if not wait([self._futures[request.awaited]], TICK).done:
                 return None
             return self._futures.pop(request.awaited).result()
         except Exception as error:  # `_perform` raises none, so it is the executor's own

@@ -13,10 +13,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import cprbn
-from cprbn.cli.counterfactual import COUNTERFACTUAL
 from cprbn.cli.display import watched
-from cprbn.cli.options import APPROXIMATE, ENGINE, takes_question
-from cprbn.cli.running import INTERRUPTED, emit, fail, status_of
+from cprbn.cli.options import APPROXIMATE, COUNTERFACTUAL, ENGINE, takes_question
+from cprbn.cli.running import INTERRUPTED, emit, ending_on_faults, fail, status_of
 from cprbn.limits import Limits, deep_terms
 
 if TYPE_CHECKING:
@@ -35,13 +34,8 @@ def shell(model: str, data: tuple[str, ...], **question: Any) -> None:
     """Ask, observe and intervene at a prompt. The model is compiled once."""
     from cprbn.cli.dialogue import Dialogue
 
-    try:
-        with watched(Limits()), deep_terms():
-            dialogue = Dialogue(partial(cprbn.load, model, *data), **question)
-    except cprbn.Error as error:
-        fail(str(error), status_of(error))
-    except KeyboardInterrupt:
-        fail("interrupted", INTERRUPTED)
+    with ending_on_faults(), watched(Limits()), deep_terms():
+        dialogue = Dialogue(partial(cprbn.load, model, *data), **question)
     if not sys.stdin.isatty():
         sys.exit(_converse(dialogue, is_typed=False))
     click.echo("Type an atom to ask for its probability, or help.", err=True)

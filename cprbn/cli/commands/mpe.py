@@ -8,8 +8,7 @@ from typing import Any
 import click
 
 import cprbn
-from cprbn.cli.counterfactual import COUNTERFACTUAL
-from cprbn.cli.options import FORMAT, takes_question
+from cprbn.cli.options import COUNTERFACTUAL, FORMAT, takes_question
 from cprbn.cli.output import as_csv, as_json, probability
 from cprbn.cli.running import ask, emit
 from cprbn.tasks.results import MostProbable

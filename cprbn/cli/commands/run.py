@@ -8,11 +8,11 @@ import click
 
 import cprbn
 from cprbn.api.results.case_answers import CaseAnswers
-from cprbn.cli import output
-from cprbn.cli.counterfactual import COUNTERFACTUAL
 from cprbn.cli.executors import takes_executor
-from cprbn.cli.options import APPROXIMATE, ENGINE, FORMAT, SPLIT, takes_question
-from cprbn.cli.running import FAULT, LIMIT, ask, emit
+from cprbn.cli.marginals import marginal_fields, written_marginals
+from cprbn.cli.options import APPROXIMATE, COUNTERFACTUAL, ENGINE, FORMAT, SPLIT, takes_question
+from cprbn.cli.output import as_columns, as_csv, as_json, probability
+from cprbn.cli.running import FAULT, LIMIT, ask, emit, note_nothing_asked
 
 _MOST_FAULTS = 10
 
@@ -36,8 +36,8 @@ def run(form: str, cases: str | None, approximate: bool, **question: Any) -> Non
     if cases is None:
         result = ask(cprbn.Model.query, approximate=approximate, **question)
         if not result:
-            click.echo("note: there is no query, and no atom but plain facts", err=True)
-        emit(output.marginals(result, form))
+            note_nothing_asked()
+        emit(written_marginals(result, form))
         return
     if approximate:
         raise click.UsageError("--cases gives exact answers only, and cannot go with --approximate")
@@ -58,15 +58,15 @@ def run(form: str, cases: str | None, approximate: bool, **question: Any) -> Non
 def _written(found: CaseAnswers, form: str) -> str:
     if form == "json":
         each = [
-            {"error": found.faults[k].message} if one is None else output.marginal_fields(one)
+            {"error": found.faults[k].message} if one is None else marginal_fields(one)
             for k, one in enumerate(found)
         ]
-        return output.as_json({"cases": each})
+        return as_json({"cases": each})
     header, *rows = found.to_rows()
     if form == "csv":
-        return output.as_csv([header, *rows])
+        return as_csv([header, *rows])
     lines = [
-        (k, *(output.probability(p) if isinstance(p, float) else "-" for p in row[:-1]))
+        (k, *(probability(p) if isinstance(p, float) else "-" for p in row[:-1]))
         for k, row in enumerate(rows, 1)
     ]
-    return output.as_columns([("row", *header[:-1]), *lines])
+    return as_columns([("row", *header[:-1]), *lines])

@@ -1,16 +1,16 @@
-"""The `cprbn sample` command."""
+"""`cprbn sample`."""
 
+from itertools import compress
 from typing import Any
 
 import click
 
 import cprbn
 from cprbn.api.results.worlds import Worlds
-from cprbn.cli import output
-from cprbn.cli.counterfactual import COUNTERFACTUAL
 from cprbn.cli.executors import takes_executor
-from cprbn.cli.options import APPROXIMATE, FORMAT, takes_question
-from cprbn.cli.running import ask, emit
+from cprbn.cli.options import APPROXIMATE, COUNTERFACTUAL, FORMAT, takes_question
+from cprbn.cli.output import as_csv, as_json
+from cprbn.cli.running import ask, emit, note_nothing_asked
 
 
 @click.command()
@@ -37,7 +37,7 @@ def sample(form: str, **question: Any) -> None:
     """Print worlds drawn at random given the evidence, a row each."""
     worlds: Worlds = ask(cprbn.Model.sample, **question)
     if not worlds.atoms:
-        click.echo("note: there is no query, and no atom but plain facts", err=True)
+        note_nothing_asked()
     if not worlds.exact:
         click.echo(
             f"note: approximate worlds, picked from weighted draws worth {worlds.effective:,.0f}. "
@@ -45,4 +45,20 @@ def sample(form: str, **question: Any) -> None:
             f"of its probability ({worlds.error_kind})",
             err=True,
         )
-    emit(output.worlds(worlds, form))
+    emit(written(worlds, form))
+
+
+def written(found: Worlds, form: str) -> str:
+    rows = map(found.row, range(len(found)))
+    if form == "json":
+        fields = {"worlds": list(found), "seed": found.seed, "engine": found.engine}
+        fields["exact"] = found.exact
+        if not found.exact:
+            fields["errors"] = dict(found.errors)
+            fields["effective"] = found.effective
+            fields["error_kind"] = found.error_kind
+        return as_json(fields)
+    if form == "csv":
+        lines = (",".join(map(("false", "true").__getitem__, row)) + "\n" for row in rows)
+        return as_csv([found.atoms]) + "".join(lines)
+    return "".join("{" + ", ".join(compress(found.atoms, row)) + "}\n" for row in rows)

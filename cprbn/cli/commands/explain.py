@@ -8,7 +8,7 @@ import cprbn
 from cprbn.api.results.explanations import WITHHELD
 from cprbn.cli.options import FORMAT, takes_question
 from cprbn.cli.output import as_columns, as_csv, as_json, probability
-from cprbn.cli.running import ask, emit
+from cprbn.cli.running import ask, emit, note_nothing_asked
 from cprbn.tasks.results import Explanation
 
 
@@ -23,7 +23,7 @@ def explain(form: str, **question: Any) -> None:
     """
     found = ask(cprbn.Model.explain, **question)
     if not found:
-        click.echo("note: there is no query, and no atom but plain facts", err=True)
+        note_nothing_asked()
     if form == "json":
         emit(as_json({"explanations": {atom: _fields(one) for atom, one in found.items()}}))
     elif form == "csv":
