@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import cprbn
+from tests.support.paths import PROGRAMS, ROOT
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUNNABLE = [page for page in PAGES if re.search("```(console|pycon)", page.read_text("utf-8"))]
@@ -21,7 +21,7 @@ RUNNABLE = [page for page in PAGES if re.search("```(console|pycon)", page.read_
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(ROOT / "programs", "programs")
+    shutil.copytree(PROGRAMS, "programs")
     for kind, text in BLOCK.findall(page.read_text("utf-8")):
         if named := re.match(r"(?:%|//) (\S+\.\w+)\n", text):
             Path(named[1]).write_text(text, "utf-8")
@@ -45,7 +45,7 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "programs").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(PROGRAMS.iterdir()), ids=lambda path: path.name)
 def test_programs_agree_with_stock_problog(path):
     text = path.read_text("utf-8")
     for large, small in {"1000000": "8", "200000": "1", "540": "0"}.items():  # ProbLog cannot lift

@@ -1,36 +1,71 @@
 """Imports go one way along the pipeline."""
 
+import ast
 import re
 import subprocess
 import sys
-from pathlib import Path
+from graphlib import TopologicalSorter
 
-PACKAGE = Path(__file__).parent.parent / "cprbn"
-STAGES = [
-    "program",
-    "cplogic",
-    "rbn",
-    "ground",
-    "lift",
-    "plan",
-    "export",
-    "engines",
-    "tasks",
-    "api",
-    "cli",
-]
+from tests.support.paths import ROOT
+
+PACKAGE = ROOT / "cprbn"
+STAGES = re.findall(
+    r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text("utf-8"), re.MULTILINE
+)
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): path
+    for path in PACKAGE.rglob("[!_]*.py")
+}
+
+
+def imported(path):
+    """The dotted names that a file imports, in functions too."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def rank(name):
+    """The files beside the stages come first. The package's own names are those of its API."""
+    part = name.removeprefix("cprbn.").split(".")[0]
+    if (PACKAGE / f"{part}.py").exists():
+        return -1
+    return STAGES.index(part if part in STAGES else "api")
+
+
+def ours(names):
+    return [name for name in names if name.split(".")[0] == "cprbn"]
+
+
+def test_the_manual_lists_every_stage():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(STAGES)
 
 
 def test_a_stage_imports_only_those_before_it():
-    assert {p.parent.name for p in PACKAGE.glob("*/__init__.py")} == set(STAGES)
     backwards = [
-        (path.name, used)
-        for k, stage in enumerate(STAGES)
-        for path in (PACKAGE / stage).rglob("*.py")
-        for used in re.findall(r"(?:from|import) cprbn\.(\w+)", path.read_text("utf-8"))
-        if used in STAGES[k + 1 :]
+        (module, name)
+        for module, path in MODULES.items()
+        for name in ours(imported(path))
+        if rank(name) > rank(module)
     ]
     assert backwards == []
+
+
+def test_no_modules_import_each_other():
+    uses = {
+        module: {name if name in MODULES else name.rpartition(".")[0] for name in imported(path)}
+        for module, path in MODULES.items()
+    }
+    TopologicalSorter(uses).prepare()
+
+
+def test_the_oracles_share_no_code_with_the_product():
+    used = [name for path in (ROOT / "tests/oracles").glob("*.py") for name in imported(path)]
+    assert ours(used) == []
+    assert all(name.startswith("tests.oracles") for name in used if name.startswith("tests"))
 
 
 def test_start_up_loads_no_heavy_library():

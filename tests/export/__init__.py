@@ -1,0 +1,1 @@
+"""Programs and networks for other tools, and pictures."""

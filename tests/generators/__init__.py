@@ -1,0 +1,1 @@
+"""Models for several tests to use, most of them seeded and random."""

@@ -1,0 +1,1 @@
+"""Lifting, planning and the engines."""

@@ -1,0 +1,1 @@
+"""The API and the command line, with their files, processes and limits."""

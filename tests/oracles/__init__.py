@@ -1,0 +1,1 @@
+"""Plain enumerations of worlds, which share no code with cprbn."""

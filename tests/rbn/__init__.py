@@ -1,0 +1,1 @@
+"""Relational Bayesian networks: their files, meaning and faults."""

@@ -1,0 +1,163 @@
+"""What the formulas of a relational Bayesian network mean, in each of their spellings."""
+
+import math
+import statistics
+
+import pytest
+
+import cprbn
+from tests.support.running import ask, close_to
+
+COINS = "domain d = 1..3; input e = {(1,2), (1,3)}; input w = {1: 0.2, 2: 0}; a([d]x) = 0.5;"
+
+
+def logistic(x):
+    return 1 / (1 + math.exp(-x))
+
+
+def over_coins(function, count=3, p=0.5):
+    """The mean of a function of how many coins land true."""
+    ways = range(count + 1)
+    return sum(math.comb(count, k) * p**k * (1 - p) ** (count - k) * function(k) for k in ways)
+
+
+@pytest.mark.parametrize("engine", ["sdd", "native"])
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        # Primula 2.2
+        ("(a(1) : .8, 0.1)", 0.45),
+        ("n-or{ (a(x):0.4,0) | x: }", 1 - 0.8**3),
+        ("n-or{ 0.5 | x, y : (e(x,y) & ~x=y) }", 0.75),
+        ("n-or{ 0.5, 0.5 | : 1=1 }", 0.75),
+        ("(sformula((e(2,1) | e(1,2))) : 0.3, 1.)", 0.3),
+        ("mean{ sformula(zero(x)), sformula(last(x)) | x : }", 1 / 3),
+        ("n-or{ 0.5 | x, y : less(x,y) }", 1 - 0.5**3),
+        # Primula 3
+        ("wif a(1) Then 0.8 ELSE 0.1", 0.45),
+        ("WIF 0.25 THEN 0.8 ELSE 0.4", 0.5),
+        ("COMBINE (0.4 * a(x)) WITH n-or FORALL x WHERE e(1,x)", 1 - 0.8**2),
+        ("COMBINE 2, -1 WITH l-reg FORALL", logistic(1)),
+        ("(a(1) * a(1))", 0.5),
+        ("(a(1) - (a(1) & a(2)) + 0)", 0.25),
+        ("(0.5 * COMBINE 1 WITH mean FORALL x WHERE true * 0.5)", 0.25),
+        ("n-or{ 0.5 | x : w(x) }", 0.75),  # a listed 0 counts in a constraint
+        # Precedence
+        ("a(1) | a(2) & ~a(3)", 0.625),
+        ("WIF a(1) THEN 1 ELSE 0.5 * 0.2 + 0.1", 0.6),
+        ("n-or{ 0.5 | x : x != 1 & x != 2 | x = 1 }", 0.75),
+        # Functions
+        ("max{ 0.3 * a(1), 0.6 * a(2) }", 0.3 + 0.25 * 0.3),
+        ("min{ 0.2 + 0.5 * a(x) | x }", 0.2 + 0.5 / 8),
+        ("forall{ exists{ a(y) | y : y != x } | x }", 0.5),
+        ("atleast(2){ 0.8 * a(x) | x }", over_coins(lambda k: k >= 2, p=0.4)),
+        ("exactly(1){ a(x) | x }", 3 / 8),
+        ("counts(0.1, 0.7, 0.4){ 0.3 * a(x) | x }", (0.1 + 3 * 0.7 + 4 * 0.4) / 8),
+        ("esum{ a(x) | x }", over_coins(lambda k: math.exp(-k))),
+        ("invsum{ a(x) | x }", over_coins(lambda k: 1 / max(1, k))),
+        ("ll-reg{ a(x) | x }", over_coins(lambda k: k / (1 + k))),
+        ("l-reg{ 2000 * a(1), -1000 }", 0.5),
+        ("sum{ w(x) * a(x) | x }", 0.1),
+        ("prod{ 0.5 + 0.5 * a(x) | x }", 0.75**3),
+        ("n-or{ 0.5 | x : a(x) }", 1 - 0.75**3),
+        ("min{ a(x) | x : e(x,x) } * esum{} * ~mean{} * ~max{} * l-reg{}", 0.5),
+        # Digits that a double would lose
+        ("~(3 / 3)", 0),
+        ("~(1/3 + 2/3)", 0),
+        ("n-or{ 1e-200 * a(x) | x }", 1.5e-200),
+    ],
+)
+def test_a_formula(formula, expected, engine):
+    assert ask(f"{COINS} r() = {formula};", "r()", engine=engine)["r()"] == close_to(expected)
+
+
+@pytest.mark.parametrize("nearly_one", ["1 - 1e-20", "0.99999999999999999999", "~1e-20"])
+def test_a_tiny_complement_is_kept(nearly_one):
+    assert ask(f"a() = {nearly_one}; b() = ~a();", "b()") == close_to({"b()": 1e-20})
+
+
+def test_a_macro_is_no_random_variable():
+    text = "r() = @m() * @m(); @m() = 0.5; c() = 0.5; s() = c() * c();"
+    assert ask(text, "r()", "s()") == close_to({"r()": 0.25, "s()": 0.5})
+
+
+def test_parameters():
+    text = "a() = #a-b; b() = l-reg{ $w * a() };"
+    expected = 0.2 * logistic(-3) + 0.8 * 0.5
+    assert ask(text, "b()", parameters={"a-b": 0.2, "w": -3})["b()"] == close_to(expected)
+
+
+def test_a_categorical_relation():
+    text = """domain d = {u, v}; values c = {red, green, blue}; c([d]x) = SOFTMAX 0, 0, 0;
+        same() = c(u) = c(v); position() = c(u) / 4;"""
+    assert ask(text, "same()", "position()") == close_to({"same()": 1 / 3, "position()": 0.25})
+    assert ask(text, "c(v)", evidence=["c(u)=red", "~same()"]) == close_to(
+        {"c(v)=red": 0, "c(v)=green": 0.5, "c(v)=blue": 0.5}
+    )
+    assert ask(text, "position()", do=["c(u)=blue"]) == close_to({"position()": 0.5})
+
+
+def test_a_bound_variable_skips_the_objects_of_other_types():
+    text = "domain p = {u, v}; domain t = 0..7; a([p]x) = 0.4; b() = mean{ a(x) | x };"
+    assert ask(text, "b()") == close_to({"b()": 0.4})
+
+
+def test_no_name_is_reserved():
+    text = """domain d = {true, 'New York', Paul.jun}; input input = {true};
+        is([d]x) = 0.5; and(x) = input(x) * is(x); query(x) = and(x); Halt-1() = query(true);"""
+    assert ask(text, "Halt-1()", "is('New York')", "query(Paul.jun)") == close_to(
+        {"Halt-1()": 0.5, "is('New York')": 0.5, "query(Paul.jun)": 0}
+    )
+
+
+def test_an_intervention_leaves_the_causes_alone():
+    text = "domain t = 0..2; r([t]x) = WIF zero(x) THEN 0.5 ELSE n-or{ 0.8*r(u) | u : pred(u,x) };"
+    assert ask(text, do=["r(1)"]) == close_to({"r(0)": 0.5, "r(1)": 1, "r(2)": 0.8})
+
+
+def test_own_functions():
+    text = """domain d = 1..25; a([d]x) = 0.6;
+        b() = median{ 0.1 + 0.8 * a(x) | x }; c() = capped{ 0.05 * a(x) | x };"""
+    own = {"median": statistics.median, "capped": cprbn.OfSum(lambda s: min(1, s))}
+    assert ask(cprbn.parse(text, "rbn", functions=own), "b()", "c()") == close_to(
+        {
+            "b()": over_coins(lambda k: 0.9 if k > 12 else 0.1, 25, 0.6),
+            "c()": over_coins(lambda k: min(1, k / 20), 25, 0.6),
+        }
+    )
+
+
+def test_many_layers_of_macros_that_are_each_used_twice():
+    layers = (f"@m{k + 1}() = n-or{{ 0.9 * @m{k}(), 0.3 * @m{k}() }};" for k in range(60))
+    value = 0.5
+    for _ in range(60):
+        value = 1 - (1 - 0.9 * value) * (1 - 0.3 * value)
+    text = f"a() = 0.5; @m0() = 0.5 * a(); {''.join(layers)} b() = @m60();"
+    assert ask(text, "b()")["b()"] == close_to(value / 2)
+
+
+def test_many_layers_of_a_graph_neural_network():
+    layer = (
+        "@m{1}(x) = l-reg{{ @m{0}(x), sum{{ @m{0}(y) | y : e(x,y) }}, mean{{ @m{0}(y) | y }} }};"
+    )
+    layers = "".join(layer.format(k, k + 1) for k in range(25))
+    text = f"""domain d = 1..2; input e = {{(1,2), (2,1)}};
+        a([d]x) = 1; @m0(x) = a(x); {layers} b([d]x) = @m25(x);"""
+    value = 1
+    for _ in range(25):
+        value = logistic(3 * value)
+    assert ask(text, "b(1)")["b(1)"] == close_to(value)
+
+
+def test_a_long_chain_of_wifs():
+    causes = "".join(f"a{k}() = 0.01;" for k in range(200))
+    chain = "".join(f"WIF a{k}() THEN 0.9 ELSE " for k in range(200))
+    expected = 0.9 - 0.8 * 0.99**200
+    assert ask(f"{causes} b() = {chain} 0.1;", "b()")["b()"] == close_to(expected)
+
+
+@pytest.mark.parametrize(("order", "third"), [("less(u,x)", 3), ("less(x,u)", 2998)])
+def test_recursion_along_the_order_grounds_only_the_question(order, third):
+    text = f"""domain t = 1..3000; s([t]x) = r(x);
+        r([t]x) = n-or{{ 0.5, n-or{{ s(u) | u : {order} }} }};"""
+    assert ask(text, f"r({third})") == close_to({f"r({third})": 1 - 0.5**3})
