@@ -9,11 +9,11 @@ from cprbn import progress
 from cprbn.errors import InputError
 from cprbn.export.bayes.convert import to_network
 from cprbn.export.bayes.gates import FALSE, TRUE
-from cprbn.export.bayes.labels import atom_label
 from cprbn.export.bayes.nodes import Kind, Network, Node, atoms_only
 from cprbn.export.formats.bif import to_bif
 from cprbn.export.formats.hugin import to_hugin
 from cprbn.export.formats.identifiers import names_in
+from cprbn.export.labels import atom_label
 from cprbn.export.pictures.graphviz import to_svg
 from cprbn.export.pictures.network import Posteriors, check_size, to_dot
 from cprbn.export.pictures.relations import relations_dot

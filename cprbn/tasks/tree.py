@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cprbn import progress
 from cprbn.errors import Error, InputError
-from cprbn.export.bayes.labels import remark
+from cprbn.export.labels import remark
 from cprbn.export.pictures.graphviz import to_svg
 from cprbn.export.pictures.tree import to_dot
 from cprbn.export.tree import Node, Tree

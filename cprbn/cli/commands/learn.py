@@ -53,8 +53,7 @@ def learn(form: str, **question: Any) -> None:
         fields = ("parameters", "log_likelihood", "converged", "iterations", "cases", "uninformed")
         emit(as_json({field: getattr(learned, field) for field in fields}))
     elif form == "csv":
-        empty = [(name, "") for name in learned.uninformed]
-        emit(as_csv([("parameter", "value"), *learned.items(), *empty]))
+        emit(as_csv(learned.to_rows()))
     elif not question["output"]:
         emit(learned.text, "surrogateescape")
     click.echo(_summary(learned), err=True)

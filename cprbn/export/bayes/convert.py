@@ -8,9 +8,9 @@ each, and certain rules and lone probabilistic facts go into their atom's own ta
 from collections.abc import Callable, Mapping, Sequence
 
 from cprbn.export.bayes.gates import Conjunction, Gates, Test, is_true
-from cprbn.export.bayes.labels import atom_label, choice_labels, owners, remark
 from cprbn.export.bayes.nodes import Kind, Node
 from cprbn.export.bayes.totals import Total, running_total
+from cprbn.export.labels import atom_label, choice_labels, owners, remark
 from cprbn.graphs import postorder
 from cprbn.ground.theory import Event, Literals, Theory, inputs_of
 from cprbn.program.terms import Compound, Term

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 
 from cprbn import progress
 from cprbn.errors import LimitError
+from cprbn.export.labels import shortened
 
 _STANDARD_ERROR = 2
+_TOOLTIP_WIDTH = 500  # characters
 
 
 def html_text(text: str) -> str:
@@ -18,7 +20,7 @@ def html_text(text: str) -> str:
 
 def tooltip(text: str) -> str:
     """A quoted value. Graphviz reads a tooltip's backslashes twice over."""
-    return '"' + html.escape(text).replace("\\", "\\" * 4) + '"'
+    return '"' + html.escape(shortened(text, _TOOLTIP_WIDTH)).replace("\\", "\\" * 4) + '"'
 
 
 def to_svg(dot: str) -> str:

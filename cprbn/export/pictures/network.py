@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from cprbn.errors import LimitError
-from cprbn.export.bayes.labels import shortened
 from cprbn.export.bayes.nodes import Kind, Network, Node
+from cprbn.export.labels import shortened
 from cprbn.export.pictures.graphviz import html_text, tooltip
 from cprbn.limits import PICTURE_ARROWS, PICTURE_NODES
 
@@ -43,7 +43,7 @@ def to_dot(network: Network, posteriors: Posteriors) -> str:
     for number, node in enumerate(network):
         style = STYLES[node.kind] if node.observed is None else _OBSERVED
         label = _label(node, posteriors.get(number, ()))
-        hint = tooltip(shortened(node.remark or node.label, 500))
+        hint = tooltip(node.remark or node.label)
         lines.append(f"  n{number} [{style} tooltip={hint} label=<{label}>]")
         lines += [f"  n{parent} -> n{number}" for parent in node.parents]
     return "\n".join([*lines, "}\n"])

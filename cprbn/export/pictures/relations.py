@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from cprbn.export.bayes.labels import shortened
 from cprbn.export.bayes.nodes import Kind, Node
+from cprbn.export.labels import shortened
 from cprbn.export.pictures.graphviz import html_text, tooltip
 from cprbn.export.pictures.network import HEADER, STYLES, check_size
 from cprbn.program.rules import Dependence
@@ -21,7 +21,5 @@ def relations_dot(dependences: Sequence[Dependence]) -> str:
     for name, k in numbers.items():
         lines.append(f"  n{k} [{STYLES[Kind.ATOM]} label=<{html_text(shortened(name, 60))}>]")
         for source, texts in formulas[k].items():
-            lines.append(
-                f"  n{source} -> n{k} [tooltip={tooltip(shortened('; '.join(texts), 500))}]"
-            )
+            lines.append(f"  n{source} -> n{k} [tooltip={tooltip('; '.join(texts))}]")
     return "\n".join([*lines, "}\n"])

@@ -2,7 +2,7 @@
 
 from textwrap import wrap
 
-from cprbn.export.bayes.labels import shortened
+from cprbn.export.labels import shortened
 from cprbn.export.pictures.graphviz import html_text, tooltip
 from cprbn.export.tree import Node, Tree, latest
 
@@ -29,7 +29,7 @@ def to_dot(tree: Tree) -> str:
     several = len({atom for node in tree.nodes for atom in node.holds}) > 1
     for number, node in enumerate(tree.nodes):
         style = _EXCLUDED if node.excluded else _MARKED if node.holds else _STYLES[node.kind]
-        hint = tooltip(shortened(node.source or ", ".join(node.state) or "nothing is true", 500))
+        hint = tooltip(node.source or ", ".join(node.state) or "nothing is true")
         lines.append(f"  n{number} [{style} tooltip={hint} label=<{_label(node, several)}>]")
         if node.parent is not None:
             outcome = html_text(shortened(node.outcome or "nothing", _ATOM_WIDTH))

@@ -28,6 +28,7 @@ from cprbn.program.terms import (
     Term,
     Var,
     arguments,
+    general_atom,
     make_atom,
     make_list,
     predicate,
@@ -78,7 +79,7 @@ def dispatch_rules(arities: Iterable[int], callable_: Iterable[Predicate]) -> It
     """
     goals: list[tuple[Atom, Body]] = []
     for name, size in sorted(callable_):
-        goal = make_atom(name, [Var(f"X{k + 1}") for k in range(size)])
+        goal = general_atom((name, size))
         guard: Body = ()
         if (name, size) == (";", 2):  # also the functor of an if-then-else
             choice = ("->", Var("If"), Var("Then"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from cprbn.export.bayes.labels import shortened
+from cprbn.export.labels import shortened
 from cprbn.graphs import reachable
 from cprbn.ground.theory import Event, Theory, inputs_of
 

@@ -7,7 +7,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from cprbn.errors import Error, LimitError
-from cprbn.export.bayes.labels import remark
+from cprbn.export.labels import remark
 from cprbn.graphs import reachable
 from cprbn.ground.theory import Event, inputs_of
 from cprbn.limits import Limits

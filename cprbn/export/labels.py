@@ -1,4 +1,4 @@
-"""Readable names for the parts of a network that the modeller did not name."""
+"""Readable text for a ground theory's events, and for the atoms that the modeller did not name."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
