@@ -24,7 +24,11 @@ def processes_of(executor: Any) -> list[Any]:
 
 
 def _kill(pool: Any) -> None:
-    """End a process pool at once, which it has no public way to do before Python 3.14."""
+    """End a process pool at once, which it has no public way to do before Python 3.14.
+
+    `multiprocessing.Pool` has one, but waits for ever for a worker that the system has killed.
+    loky's fails on a cancelled future.
+    """
     # A broken pool fails every pending future, and before 3.12 a cancelled one makes that raise.
     for item in list(pool._pending_work_items.values()):
         item.future = Future()

@@ -2,6 +2,8 @@
 
 The line search only bisects and doubles. So the function may have kinks, as max and min give it,
 and may be -inf in places: a step that lands there is taken back, where scipy's search would stop.
+The end is confirmed in units that suit each coordinate. scipy's L-BFGS-B misses the known maxima
+in the tests that need these, and takes half a second to import.
 """
 
 import math
