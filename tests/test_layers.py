@@ -9,9 +9,8 @@ from graphlib import TopologicalSorter
 from tests.support.paths import ROOT
 
 PACKAGE = ROOT / "cprbn"
-STAGES = re.findall(
-    r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text("utf-8"), re.MULTILINE
-)
+_FIRST_TABLE = (ROOT / "docs/architecture.md").read_text("utf-8").split("\n## ")[0]
+STAGES = re.findall(r"^\| `(\w+)/` \|", _FIRST_TABLE, re.MULTILINE)
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path
     for path in PACKAGE.rglob("[!_]*.py")

@@ -13,6 +13,7 @@ import pytest
 import cprbn
 from cprbn.api.results.worlds import Worlds
 from cprbn.cli.commands.sample import written
+from cprbn.crew import Crew, using
 from cprbn.limits import Limits, deep_terms
 from cprbn.plan.jobs import Method
 from cprbn.tasks.marginals import marginals
@@ -161,7 +162,9 @@ def test_chunks_are_the_same_in_other_processes():
             with pytest.MonkeyPatch.context() as patch:
                 only(way, patch)
                 question = (program, 40_000, 7, way == WEIGHTING, Limits())
-                assert sample(*question, executor.map) == sample(*question)
+                with using(Crew(executor.map)):
+                    elsewhere = sample(*question)
+                assert elsewhere == sample(*question)
 
 
 def test_output():
