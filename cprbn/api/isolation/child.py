@@ -101,7 +101,8 @@ def _work(state: object, order: Order, pipe: Any) -> None:
         with progress.listening(forward), crew:
             pipe.send(("result", order.function(state)))
     except Error as error:
-        pipe.send(("error", error))
+        # A bare copy. Dask has tracebacks pickled, and rebuilding one keeps the caller's frames.
+        pipe.send(("error", type(error)(*error.args)))
     except RecursionError:
         pipe.send(("error", too_deep()))
     except MemoryError:
