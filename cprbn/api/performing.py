@@ -4,22 +4,23 @@ Most import their tasks there, so that numpy starts with one thread and the call
 """
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from cprbn.api.asking import Asking
-from cprbn.api.languages import Reading
+from cprbn.api.languages.reading import Reading
+from cprbn.export.tree import Tree
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
 from cprbn.program.rules import Program
-from cprbn.tasks.findings import Explanation, MostProbable
 from cprbn.tasks.marginals import Answer
 from cprbn.tasks.question import Question, pose
+from cprbn.tasks.results import Explanation, MostProbable, Sample
 
 if TYPE_CHECKING:
     from cprbn.api.cases import Case
-    from cprbn.tasks.cases import Outcome
-    from cprbn.tasks.reuse import Memory
-    from cprbn.tasks.sample import Sample
+    from cprbn.tasks.repeated.cases import Outcome
+    from cprbn.tasks.repeated.memory import Memory
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ def perform(task: Callable[..., T], asking: Asking, limits: Limits, reading: Rea
 
 
 def query_again(method: Method, asking: Asking, limits: Limits, kept: Kept) -> Answer:
-    from cprbn.tasks.reuse import Memory
+    from cprbn.tasks.repeated.memory import Memory
 
     asked = (asking.queries, asking.do)
     memory = kept.memories.pop(asked, Memory())
@@ -59,14 +60,14 @@ def cases(
     limits: Limits,
     reading: Reading,
 ) -> "list[Outcome]":
-    from cprbn.tasks.cases import answer_cases
+    from cprbn.tasks.repeated.cases import answer_cases
 
     return answer_cases(*_read(reading, asking), count, rows, method, limits)
 
 
 def sample(
     program: Program, limits: Limits, count: int, seed: int | None, approximate: bool
-) -> "Sample":
+) -> Sample:
     from cprbn.tasks.sample import sample
 
     return sample(program, count, seed, approximate, limits)
@@ -79,9 +80,24 @@ def mpe(program: Program, limits: Limits) -> MostProbable:
 
 
 def explain(program: Program, limits: Limits) -> dict[str, Explanation]:
-    from cprbn.tasks.explain import explain
+    from cprbn.tasks.explanation.explain import explain
 
     return explain(program, limits)
+
+
+def tree(
+    program: Program,
+    limits: Limits,
+    path: Path | None,
+    max_nodes: int,
+    relevant: bool,
+    marked: bool,
+) -> tuple[Tree, str]:
+    """The tree, and the text for the file if there is one."""
+    from cprbn.tasks.tree import execution_tree, picture
+
+    found = execution_tree(program, limits, max_nodes, relevant, marked)
+    return found, picture(found, path.suffix.lower()) if path else ""
 
 
 def translate(program: Program, limits: Limits) -> str:
