@@ -59,6 +59,7 @@ def with_library(program: Program) -> Program:
         rules=(*program.rules, *rules),
         declared=program.declared | ({RANKS} & reached),
         unlisted=program.unlisted | added,
+        supplied=program.supplied | added,
     )
 
 

@@ -117,6 +117,14 @@ def _length(_: Dialect, items: Term, count: Term) -> Solutions:
     return [(items, len(_items(items)))]
 
 
+def _numbered(_: Dialect, listed: Term, first: int, number: Term, item: Term) -> Solutions:
+    items = _items(listed)
+    numbers = range(first, first + len(items))
+    if isinstance(number, int):
+        numbers = range(number, number + (number in numbers))
+    return [(listed, first, k, items[k - first]) for k in numbers]
+
+
 def _univ(_: Dialect, term: Term, parts: Term) -> Solutions:
     if not isinstance(term, Var):
         return [(term, make_list(split(term) if isinstance(term, tuple) else [term]))]
@@ -221,6 +229,7 @@ BUILTINS: dict[Predicate, Builtin] = {
     ("ground", 1): Builtin(_test(is_ground), inspects=True),
     ("is_list", 1): Builtin(_test(lambda term: list_items(term) is not None), inspects=True),
     ("length", 2): Builtin(_length, binds=(0, 1)),
+    ("$numbered", 4): Builtin(_numbered, binds=(2, 3)),  # an item of a list, and its number
     ("=..", 2): Builtin(_univ, binds=(0, 1)),
     ("functor", 3): Builtin(_functor, binds=(0, 1, 2)),
     ("arg", 3): Builtin(_arg, binds=(0, 1, 2)),

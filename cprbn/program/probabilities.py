@@ -25,9 +25,6 @@ class Distribution(NamedTuple):
     rest: float  # that no head is caused
 
 
-CERTAIN = Distribution((1.0,), 0.0)
-
-
 class Start(Real):
     """The argument of `t(...)`, which marks a probability to be learnt."""
 

@@ -90,6 +90,7 @@ class Program(NamedTuple):
     causal: bool = True  # its events are the modeller's mechanisms, not a translation's coins
     hidden: frozenset[Predicate] = frozenset()  # a translation's helpers, whose atoms have no name
     libraries: frozenset[str] = frozenset()  # those of ProbLog's that it loads, beyond the lists
+    supplied: frozenset[Predicate] = frozenset()  # those that our own library defines for it
     dependences: tuple[Dependence, ...] = ()
 
 

@@ -5,7 +5,6 @@ import os
 import tempfile
 from array import array
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, TypeVar
 
 from pysdd.sdd import SddManager, Vtree
@@ -59,10 +58,14 @@ class VtreeBuilder:
         """A manager for the vtree whose root was made last. PySDD reads shapes only from files."""
         if not self._lines:
             self._lines.append("L 0 1")  # a manager needs a variable
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "vtree")
-            path.write_text(f"vtree {len(self._lines)}\n" + "\n".join(self._lines) + "\n")
-            return SddManager.from_vtree(Vtree.from_file(os.fsencode(path)))
+        descriptor, path = tempfile.mkstemp(suffix=".vtree")
+        try:
+            with open(descriptor, "w") as file:
+                file.write(f"vtree {len(self._lines)}\n" + "\n".join(self._lines) + "\n")
+            vtree = Vtree.from_file(os.fsencode(path))
+        finally:
+            os.unlink(path)
+        return SddManager.from_vtree(vtree)
 
 
 class Watch:

@@ -78,7 +78,7 @@ class _Python:
         results = []
         for solution in solutions:
             values: dict[Var, Term] = {}
-            if all(a is b or matches(a, b, values) for a, b in zip(arguments(asked), solution)):
+            if all(a == b or matches(a, b, values) for a, b in zip(arguments(asked), solution)):
                 outputs = [clingo.Number(self._constants[values[v]]) for v in wanted]
                 results.append(outputs[0] if len(outputs) == 1 else clingo.Tuple_(outputs))
         self._calls += 1

@@ -8,13 +8,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from cprbn.errors import Place
 from cprbn.ground.datalog.flatten import flatten
 from cprbn.ground.datalog.survey import Survey, literal_of
 from cprbn.program.builtins import BUILTINS, UNIFY, is_builtin
-from cprbn.program.goals import Body, Not, calls
+from cprbn.program.goals import Body, Goal, Not, calls, visible_variables
 from cprbn.program.rules import Definitions, Rule
 from cprbn.program.schedule import schedule
 from cprbn.program.terms import (
@@ -123,11 +124,28 @@ class Rewriting:
                 return None
             bound = set(variables(_bound(rule.heads[position], mode)))
             for body in bodies:
-                ordered = schedule(rule._replace(body=body), (), bound)
+                ordered = self._narrowed(schedule(rule._replace(body=body), (), bound), bound)
                 if not _is_safe(rule, ordered, set(bound)):
                     return None
                 plan.append((rule, position, body, ordered))
         return plan
+
+    def _narrowed(self, body: Body, given: set[Var]) -> Body:
+        """A call with nothing bound waits for a lookup in a table that can bind it."""
+        goals, bound = list(body), set(given)
+        for at in range(len(goals)):
+            run = takewhile(self._is_defined, goals[at : at + _LONGEST_PREFIX])
+            atoms = [(variables((atom,)).keys(), predicate(atom)) for atom in calls(tuple(run))]
+            if atoms and bound.isdisjoint(own := atoms[0][0]):
+                for k, (other, key) in enumerate(atoms):
+                    if key in self._survey.tables and other & own and other & bound:
+                        goals.insert(at, goals.pop(at + k))
+                        break
+            bound.update(visible_variables((goals[at],)))
+        return tuple(goals)
+
+    def _is_defined(self, goal: Goal) -> bool:
+        return isinstance(goal, str | tuple) and predicate(goal) in self._definitions
 
     def _helper(self, rule: Rule, shared: list[Var], body: Body) -> Atom:
         atom = make_atom(f"$some{len(self._definitions)}", shared)

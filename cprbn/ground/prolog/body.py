@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from cprbn.errors import Error, InputError, Place
 from cprbn.ground.prolog.aggregates import results
 from cprbn.ground.prolog.engine import Context, Engine, LateCall, Step
-from cprbn.ground.prolog.lengths import LENGTH
+from cprbn.ground.prolog.shortcuts import LENGTH
 from cprbn.ground.prolog.steps import assign, bind, bind_terms, builtin_solver, unbound
 from cprbn.ground.prolog.subgoals import Answer, Subgoals
 from cprbn.ground.prolog.unify import (

@@ -8,7 +8,7 @@ from cprbn.ground.builder import Builder
 from cprbn.ground.prolog.body import Frame
 from cprbn.ground.prolog.engine import Clause, Context, Engine
 from cprbn.ground.prolog.index import Index
-from cprbn.ground.prolog.lengths import with_lengths_folded
+from cprbn.ground.prolog.shortcuts import ON_WHOLE_LISTS, with_lengths_folded
 from cprbn.ground.prolog.steps import unbound
 from cprbn.ground.prolog.subgoals import Subgoals
 from cprbn.ground.prolog.unify import Value, decode, encode, instantiate, is_ground
@@ -23,6 +23,7 @@ from cprbn.program.terms import (
     Term,
     Var,
     arguments,
+    list_items,
     make_atom,
     predicate,
     substitute,
@@ -83,10 +84,14 @@ class PrologGrounder:
         rules = self._definitions.get(key, [])
         index = Index([rule.heads[position] for rule, position in rules])
         compiled = cache(lambda number: self._rule(*rules[number]))
+        shortcut = ON_WHOLE_LISTS.get(key) if key in self._program.supplied else None
+        quick = cache(lambda rule: self._rule(rule, 0))
 
         def find(values: Context) -> list[int]:
             if not rules and not is_empty(key, self._program):
                 raise unknown_predicate(key, self._program, self._database.caller)
+            if shortcut and list_items(decode(values[1], {})) is not None:
+                return [quick(shortcut)]
             return [compiled(number) for number in index.find(values)]
 
         return find

@@ -73,13 +73,26 @@ def decode(value: Value, names: dict[int, Var]) -> Any:
 
 
 def _decode_parts(value: Value, names: dict[int, Var]) -> Term:
-    functor, items = value.functor, []
-    while type(value) is not int and value.functor == LIST and len(value.args) == 2:
-        items.append(decode(value.args[0], names))
+    if not _is_cell(value):
+        return (value.functor, *[decode(part, names) for part in value.args])
+    cells = []
+    while _is_cell(value) and "within" not in vars(value):
+        cells.append(value)
         value = value.args[1]
-    if items:
-        return make_list(items, decode(value, names))
-    return (functor, *[decode(part, names) for part in value.args])
+    items = [decode(cell.args[0], names) for cell in cells]
+    if _is_cell(value):
+        longer, start = value.within
+        whole = make_list(items, (LIST, *longer[start:]))
+    else:
+        whole = make_list(items, decode(value, names))
+    if cells and cells[0].is_ground():  # each tail is then a slice, not a walk
+        for start, cell in enumerate(cells, 1):
+            cell.within = whole, start
+    return whole
+
+
+def _is_cell(value: Value) -> bool:
+    return type(value) is not int and value.functor == LIST and len(value.args) == 2
 
 
 def is_ground(value: Value) -> bool:
