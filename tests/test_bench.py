@@ -4,12 +4,15 @@ import math
 
 import pytest
 
+from cprbn.cli.main import main
 from tests.bench import compare as comparing
+from tests.bench.commands import COMMANDS
 from tests.bench.compare import compare, difference
 from tests.bench.markdown import Layout
+from tests.bench.process import Run
 from tests.bench.rows import Row, Table
 from tests.bench.solvers import NATIVE, PYAGRUM, SDD, Answer, problog
-from tests.bench.targets import faster
+from tests.bench.targets import costlier_by_at_most, faster
 from tests.bench.theories import Unavailable, example, from_files, shuffled, workload
 
 PATIENT = faster(1, patience=math.inf)
@@ -51,6 +54,19 @@ def test_a_wrong_answer_is_shown():
     line = layout.line(row, compare(row, {}))
     assert line.endswith("| **wrong** |")
     assert line.count("|") == layout.heading().splitlines()[-1].count("|")
+
+
+def test_every_command_is_timed():
+    assert main.commands.keys() <= COMMANDS.keys()
+
+
+@pytest.mark.parametrize(
+    ("seconds", "size", "met"), [(12, 12, True), (13, 1, False), (1, 13, False)]
+)
+def test_growth_is_judged_in_time_and_memory(seconds, size, met):
+    small = Run(1, 1, None, 0, "", "")
+    large = small._replace(seconds=seconds, peak_bytes=size)
+    assert costlier_by_at_most(12).is_met(large, small) == met
 
 
 def test_a_missing_file_skips_the_row():

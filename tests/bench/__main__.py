@@ -7,13 +7,14 @@ import argparse
 import sys
 from fnmatch import fnmatch
 
-from tests.bench import learning, reuse
+from tests.bench import commands, learning, reuse
 from tests.bench.compare import Timings, cause, compare
 from tests.bench.markdown import Layout
 from tests.bench.rows import TABLES, Row, Table
 from tests.bench.theories import Unavailable
 
-OTHER_TABLES = {"reuse": reuse.table, "learning": learning.table}  # with layouts of their own
+# These have layouts of their own.
+OTHER_TABLES = {"commands": commands.table, "reuse": reuse.table, "learning": learning.table}
 
 
 def main() -> int:

@@ -27,16 +27,18 @@ class Layout:
 
     def line(self, row: Row, outcome: Outcome) -> str:
         ours, best = outcome.ours, outcome.best
-        theirs = best.run.seconds if best else math.nan
-        by_peer = {peer.solver: _cost(peer) for peer in outcome.peers}
+        theirs = best.run if best else ours.run._replace(seconds=math.nan)
+        by_peer = {peer.solver: cost(peer) for peer in outcome.peers}
         options = row.ours.name.removeprefix("cprbn").strip()
-        ratio = f"{'>' * bool(best.run.stopped)}{theirs / ours.run.seconds:.1f}" if best else ""
+        ratio = (
+            f"{'>' * bool(best.run.stopped)}{theirs.seconds / ours.run.seconds:.1f}" if best else ""
+        )
         met = ours.answer is not None and row.target.is_met(ours.run, theirs)
         return _line(
             [
                 row.theory.name.replace("_", " "),
                 *[options and f"`{options}`"] * (not self._ours),
-                _cost(ours),
+                cost(ours),
                 *(by_peer.get(name, "") for name in self._peers),
                 *[ratio] * bool(self._peers),
                 row.target.name,
@@ -50,7 +52,7 @@ def _line(cells: list[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _cost(timing: Timing) -> str:
+def cost(timing: Timing) -> str:
     run = timing.run
     if not timing.has_time:
         return "out of memory" if run.stopped else "refused" if run.status == 3 else "failed"

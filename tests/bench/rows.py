@@ -6,7 +6,6 @@ A peer may be another command of ours. For a model with data files, use `from_fi
 from typing import NamedTuple
 
 from tests.bench.solvers import (
-    API,
     ASPMC,
     AUTO,
     NATIVE,
@@ -24,6 +23,7 @@ from tests.bench.targets import (
     about,
     accurate,
     behind_by_at_most,
+    costlier_by_at_most,
     faster,
     slower_by_at_most,
 )
@@ -76,7 +76,6 @@ _QUESTIONS = [
     (workload("hmm", 1000), "mpe -q state(_,_)"),
     (workload("hmm", 1000), "explain -q state(1000,rain)"),
 ]
-_COMMANDS = ["plan", "translate", "network -o out.net", "tree", "sample -n 100"]
 _NETWORKS = ["alarm", "insurance", "hepar2", "hailfinder", "pigs"]
 
 _EXACT = [
@@ -205,15 +204,6 @@ TABLES = [
         ],
     ),
     Table(
-        "commands",
-        "The other commands, and a script on the Python API",
-        [
-            Row(theory, slower_by_at_most(3), ours, (AUTO,))
-            for theory in (_SHOPPING, workload("hmm", 1000))
-            for ours in (API, *map(command, _COMMANDS))
-        ],
-    ),
-    Table(
         "large",
         "Loops, and ten times the size",
         [
@@ -224,7 +214,7 @@ TABLES = [
             *(
                 Row(
                     workload(family, 10 * size),
-                    slower_by_at_most(12),
+                    costlier_by_at_most(12),
                     AUTO,
                     (on(workload(family, size)),),
                 )

@@ -69,14 +69,6 @@ def problog(compiler: str) -> Solver:
     return Solver(f"problog -k {compiler}", prepare, _read_problog)
 
 
-def _prepare_api(given: Input, folder: Path) -> list[str]:
-    script = (
-        "import cprbn, json, sys\n"
-        "print(json.dumps({'marginals': dict(cprbn.load(*sys.argv[1:]).query())}))"
-    )
-    return [sys.executable, "-c", script, *_arguments(given, folder)]
-
-
 def _prepare_aspmc(given: Input, folder: Path) -> list[str]:
     """It has an environment of its own, which keeps its many libraries out of ours."""
     if not ASPMC_COMMAND.exists():
@@ -136,7 +128,6 @@ def canonical(atom: str) -> str:
 
 
 AUTO, SDD, NATIVE = cprbn(), cprbn("--engine sdd"), cprbn("--engine native")
-API = Solver("Model.query", _prepare_api, _read_json)
 STOCK_PROBLOG = (problog("sdd"), problog("ddnnf"))
 ASPMC = Solver("aspmc", _prepare_aspmc, _read_aspmc)
 PYAGRUM = Solver("pyAgrum", _prepare_pyagrum, _read_json)
