@@ -2,14 +2,19 @@
 
 import errno
 import os
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import webencodings
 
-from cprbn.errors import InputError, LimitError, Source
+from cprbn.errors import InputError, LimitError, Place, Source
 from cprbn.limits import FILE_BYTES
+
+NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # what is left of bytes that are not UTF-8
+_LINE_END = re.compile(r"\r\r?\n|\r")  # Python's csv module often doubles the CR on Windows
 
 
 def read_source(path: Path) -> Source:
@@ -26,7 +31,21 @@ def read_source(path: Path) -> Source:
         text, _ = webencodings.decode(data, "utf-8", "surrogateescape")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not valid {error.encoding}: {error.reason}") from None
-    return Source(str(path), text.replace("\r\n", "\n").replace("\r", "\n"))
+    return Source(str(path), composed(_LINE_END.sub("\n", text)))
+
+
+def composed(text: str) -> str:
+    """With one spelling for a letter and its accent, which macOS often keeps apart."""
+    return unicodedata.normalize("NFC", text)
+
+
+def check_text(source: Source, form: str = "UTF-8") -> None:
+    if found := NOT_TEXT.search(source.text):
+        raise not_text(Place(source, *found.span()), form)
+
+
+def not_text(place: Place, form: str = "UTF-8") -> InputError:
+    return InputError("this text is not UTF-8", place, f"Save the file as {form}.")
 
 
 def check_destination(path: Path, sources: Iterable[Path]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cprbn.errors import InputError, Place, Source
-from cprbn.files import read_source
+from cprbn.files import check_text, read_source
 
 HEADER = -1  # in place of a row's index
 TRUTHS = {
@@ -20,12 +20,15 @@ TRUTHS = {
 # A code such as 007 is not a number.
 NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
+_DECIMAL = re.compile(r"[-+]?(?:0|[1-9][0-9]*)?([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _WITH_COMMA = re.compile(r"[-+]?[0-9][0-9.,]*,[0-9.]+(?:[eE][-+]?[0-9]+)?")
-_DECIMAL_COMMA = re.compile(r"[-+]?(?![1-9][0-9]{0,2},[0-9]{3}$)[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
+# As a number is shown: in groups, with a minus sign, or in another script's digits.
+_FORMATTED = re.compile(r"[-+−]?(?!0\d)(?:\d{1,3}(?:[\s.'’]\d{3})+|\d+)(?:[.,．]\d+)?")
+_PLAIN = "Write a number in digits, with a decimal point and nothing between the thousands."
 _SEPARATORS = [",", ";", "\t"]
 _SAMPLE_LINES, _SAMPLE_LENGTH = 20, 20_000
 _TITLE_LINES = 8
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _LAYOUT = (
     "The header comes first, under at most a title. "
     'A cell with a comma or a semicolon needs double quotes, as in "edge(a,b)".'
@@ -42,6 +45,7 @@ class Table(NamedTuple):
     rows: Sequence[Row]
     source: Source | None = None  # None unless it is from a file
     spans: Sequence[tuple[int, int]] = ()  # of the rows in the source, and last of the header
+    separator: str = ","
 
     def place(self, row: int, column: int = 0) -> Place | None:
         if self.source is None:
@@ -54,7 +58,7 @@ class Table(NamedTuple):
 
     def fault(self, row: int, column: int, cause: str, advice: str = "") -> InputError:
         """Rows are counted from 1, under the header."""
-        where = f"row {row + 1}, column {self.header[column]:.100}"
+        where = f"row {row + 1}, column {self.header[column][:100] or column + 1}"
         where = f"column {column + 1}" if row == HEADER else where
         return InputError(f"{where}: {cause}", self.place(row, column), advice)
 
@@ -65,12 +69,9 @@ def read_table(path: Path) -> Table:
     Empty lines are left out, but for those inside a table of one column, which are empty cells.
     """
     source = read_source(path)
-    if bad := _NOT_TEXT.search(source.text):
-        start = source.text.rfind("\n", 0, bad.start()) + 1
-        advice = 'Save the file as "CSV UTF-8".'
-        raise InputError("this row is not UTF-8", Place(source, start, start), advice)
+    check_text(source, '"CSV UTF-8"')
     separator = _separator(source.text)
-    lines = iter(_without_title(list(_lines(source, separator))))
+    lines = iter(_without_title(_without_margin(list(_lines(source, separator))), source))
     header, top = next((line for line in lines if any(line[0])), ((), (0, 0)))
     if not header:
         raise InputError(f"{path} has no header row")
@@ -84,16 +85,30 @@ def read_table(path: Path) -> Table:
             raise InputError(f"{cause} {width}", Place(source, *span), _LAYOUT)
         rows.append(cells[:width] or ("",))
         spans.append(span)
-    return Table(header[:width], rows, source, [*spans, top])
+    return Table(header[:width], rows, source, [*spans, top], separator)
 
 
-def _without_title(lines: list[Line]) -> list[Line]:
+def _without_margin(lines: list[Line]) -> list[Line]:
+    """A sheet's table need not start in its first column."""
+    starts = (next(k for k, cell in enumerate(cells) if cell) for cells, _ in lines if any(cells))
+    margin = min(starts, default=0) if not any(any(cells[:1]) for cells, _ in lines) else 0
+    return [(cells[margin:], span) for cells, span in lines] if margin else lines
+
+
+def _without_title(lines: list[Line], source: Source) -> list[Line]:
     """A title is a few lines of one cell each, above a table of several columns that has rows."""
     filled = [sum(map(bool, cells)) for cells, _ in lines[: _TITLE_LINES + 1]]
     top = next((k for k, count in enumerate(filled) if count > 1), 0)
     is_title = all(not any(cells[1:]) for cells, _ in lines[:top])
     is_table = all(len(cells) >= filled[top] for cells, _ in lines[top + 1 :] if any(cells))
-    return lines[top:] if is_title and is_table and lines[top + 1 :] else lines
+    if not (top and is_title and is_table and lines[top + 1 :]):
+        return lines
+    (above, span), (below, _) = lines[top - 1 : top + 1]
+    if set("".join(above)) & set("".join(below)) & {";", "\t"}:
+        advice = "Save the file with commas between its cells, or with every cell in double quotes."
+        cause = "this is a title, or else the header of a table with another separator"
+        raise InputError(cause, Place(source, *span), advice)
+    return lines[top:]
 
 
 def read_facts(path: Path) -> Table:
@@ -102,24 +117,59 @@ def read_facts(path: Path) -> Table:
     for column, heading in enumerate(table.header):
         if NUMBER.fullmatch(heading):
             raise table.fault(HEADER, column, f"{heading:.100} is not a heading", _LAYOUT)
-    if len(table.header) == 1 and table.rows[1:] and table.rows[0] == ("",):
+    if len(table.header) <= 2 and _stands_apart(table):  # a title can have a comma
         raise table.fault(HEADER, 0, "with the empty line under it, this may be a title", _LAYOUT)
     if table.header[0].startswith("#") and table.header[0][1:2].isspace():
         raise table.fault(HEADER, 0, "this is a comment", _LAYOUT)
     return table
 
 
-def check_plain(table: Table, row: int, column: int) -> str:
-    """An argument of a fact, if it can be read in only one way. 0,5 can, and 1,500 cannot."""
-    text = table.rows[row][column]
-    if not text:
-        raise table.fault(row, column, "this cell is empty")
-    if "," in text and _DECIMAL_COMMA.fullmatch(text):
-        return text.replace(",", ".")
-    if "," in text and _WITH_COMMA.fullmatch(text):
-        advice = "Write a number with a decimal point, and with nothing between the thousands."
-        raise table.fault(row, column, f"the comma in {text:.100} is ambiguous", advice)
-    return text
+def _stands_apart(table: Table) -> bool:
+    """Whether there is an empty line under the header, but none between the first rows."""
+    first = list(islice((span for row, span in zip(table.rows, table.spans) if any(row)), 2))
+    return bool(first) and first[0][0] > table.spans[HEADER][1] and first[-1][0] <= first[0][1]
+
+
+class Cells:
+    """The arguments of facts, as text in which a number has a decimal point.
+
+    1,500 and 1.500 are each two numbers. The table's other numbers may show which is meant.
+    """
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        columns = [set(cells) for cells in zip(*table.rows)]
+        self._marks = {
+            found[1]
+            for cells in columns
+            for found in filter(None, map(_DECIMAL.fullmatch, cells))
+            if not _MAYBE_THOUSANDS.fullmatch(found[0])
+        }
+        if not self._marks and table.separator != ";":  # which goes with the decimal comma
+            self._marks = {"."}
+        self._is_numeric = [
+            any(NUMBER.fullmatch(cell) or _DECIMAL.fullmatch(cell) for cell in cells)
+            for cells in columns
+        ]
+
+    def plain(self, row: int, column: int) -> str:
+        text = self._table.rows[row][column]
+        if not text:
+            raise self._table.fault(row, column, "this cell is empty")
+        if text.isascii() and text.isalnum():
+            return text
+        if found := _DECIMAL.fullmatch(text):
+            if self._marks == {found[1]} or not _MAYBE_THOUSANDS.fullmatch(text):
+                return text.replace(",", ".")
+            cause = f"the {'comma' if ',' in text else 'point'} in {text} is ambiguous"
+            advice = f"Write {text.replace(found[1], '')} or {text}0."
+            raise self._table.fault(row, column, cause, advice)
+        if _WITH_COMMA.fullmatch(text):
+            raise self._table.fault(row, column, f"the comma in {text:.100} is ambiguous", _PLAIN)
+        if self._is_numeric[column] and _FORMATTED.fullmatch(text) and not NUMBER.fullmatch(text):
+            cause = f"{text:.100} stands among numbers, but is not written as one"
+            raise self._table.fault(row, column, cause, _PLAIN)
+        return text
 
 
 def _separator(text: str) -> str:

@@ -37,6 +37,26 @@ def test_an_unlisted_tuple_has_the_default_but_passes_no_constraint(answer):
     assert found == close_to({"c(34)": 0.2, "c(Paul.jun)": 0, "d()": 0.9})
 
 
+@pytest.mark.parametrize("declared", ["UTF-8", "UTF-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_rdef_that_was_saved_in_another_encoding(answer, declared, encoding):
+    rdef = RDEF.replace("UTF-8", declared).replace("far", "Zoë").replace("\n", "\r\n")
+    assert answer("r(x) = 0.5;", {"d.rdef": rdef.encode(encoding)}, "r(Zoë)") == {"r(Zoë)": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("r() = 0,5;", "(?s)1:8: .*decimal point"),
+        ("domain d = 1..9; input w = {1: 0,5, 2: 0,25};", "(?s)1:32: .*decimal point"),
+        ("// a model\nr() = 1;".encode("utf-16-le").decode(), "not UTF-8"),
+    ],
+)
+def test_a_fault_in_how_a_model_was_written(text, cause):
+    with pytest.raises(cprbn.InputError, match=cause):
+        cprbn.parse(text, "rbn")
+
+
 def test_objects_are_ordered_by_index(answer):
     found = answer("r(x) = sum{ 0.1 | y : less(y,x) };", {"d.rdef": RDEF})
     assert found == close_to({"r(Paul.jun)": 0, "r(34)": 0.1, "r(far)": 0.2})
@@ -131,7 +151,8 @@ def test_facts_take_the_values_that_the_model_declares(answer):
         ("w.csv", "name,probability\na,0.5\n", "w.csv:1:1: .* cannot be uncertain"),
         ("w.csv", "name,weight\na,0.5\nb,\n", "w.csv:3:3: row 2, column weight"),
         ("w.csv", 'name,weight\n"a,0.5\n', "w.csv:2:1: this is not valid CSV"),
-        ("w.csv", b"name,weight\n\xe9,0.5\n", "w.csv:2:1: this row is not UTF-8"),
+        ("w.csv", b"name,weight\n\xe9,0.5\n", "w.csv:2:1: this text is not UTF-8"),
+        ("d.rdef", b"<root>\n<obj name='\xe9'/></root>", "d.rdef:2:12: this text is not UTF-8"),
         ("d.txt", "", "must end in"),
     ],
 )

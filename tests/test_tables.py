@@ -163,6 +163,36 @@ def test_facts(text):
 
 
 @quick
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a;b\nx;1,500\ny;,25\n", {"x,1.5": 1, "y,0.25": 1}),
+        ("a;b\nx;1.500\ny;0.25\n", {"x,1.5": 1, "y,0.25": 1}),
+        ("a,b\nx,1.500\n", {"x,1.5": 1}),
+        ("a,b\nx,123 456\ny,1.2.3\n", {"x,'123 456'": 1, "y,'1.2.3'": 1}),
+        ("a;b;probability\nu;v;1,000\nw;x;12,5 %\ny;z;50%\n", {"u,v": 1, "w,x": 0.125, "y,z": 0.5}),
+        (";;\n;Edges;\n;;\n;a;b\n;x;y\n", {"x,y": 1}),
+        ("a,b\n\nu,v\n\nx,y\n", {"u,v": 1, "x,y": 1}),
+        ("a,b\nx,Lie\u0300ge\n", {"x,'Liège'": 1}),
+    ],
+)
+def test_facts_as_spreadsheets_save_them(text, expected):
+    found = cprbn.load("paths.cpl", saved(text, "edge.csv")).query("edge(_,_)")
+    assert dict(found) == pytest.approx({f"edge({pair})": p for pair, p in expected.items()})
+
+
+@quick
+def test_a_doubled_carriage_return_adds_no_cases():
+    assert len(cprbn.load("wet.cpl").query_cases(saved("wet\r\r\nyes\r\r\nno\r\r\n"))) == 2
+
+
+@quick
+def test_an_accent_apart_from_its_letter_names_the_same_atom():
+    model = cprbn.load(saved("cafe\u0301:0.5. open :- café. query(open).", "m.cpl"))
+    assert model.query_cases(saved("cafe\u0301\nyes\n"))[0]["open"] == 1
+
+
+@quick
 def test_a_table_with_no_rows_defines_its_predicate():
     assert cprbn.load("paths.cpl", saved("a,b\n", "edge.csv")).query("path(a,b)")["path(a,b)"] == 0
 
@@ -170,8 +200,16 @@ def test_a_table_with_no_rows_defines_its_predicate():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a,b,probability\nx,y,50%\n", "edge.csv:2:5: row 1, column probability: '50%' is not"),
+        ("a,b,probability\nx,y,50\n", "edge.csv:2:5: row 1, column probability: '50' is not"),
         ("a;b\nx;1,500\n", "row 1, column b: the comma in 1,500 is ambiguous"),
+        ("a;b\nx;1.500\n", "(?s)the point in 1.500 is ambiguous.*Write 1500 or 1.5000"),
+        ("a\tb\nx\t1.500\ny\t2,5\n", "row 1, column b: the point in 1.500 is ambiguous"),
+        *(
+            (f"a;b\nx;7\ny;{shown}\n", "row 2, column b: .* stands among numbers")
+            for shown in ("1 500", "1\xa0500,5", "1'500", "1.500.000", "−5", "１２")
+        ),
+        ("Edges, May\n\na,b\nx,y\n", "may be a title"),
+        ("a;b\nDoe, J;Roe, R\nRoe, R;Roe, R\n" + "Doe, J;Doe, J\n" * 9, "another separator"),
         ("a,b\nx,\n", "row 1, column b: this cell is empty"),
         ("1,2\n2,3\n", "1 is not a heading"),
         ("Edges\n\nname\nx\n", "may be a title"),

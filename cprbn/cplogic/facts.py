@@ -6,18 +6,22 @@ from collections.abc import Iterator
 from cprbn.cplogic.parser import Parser
 from cprbn.errors import Error, Place, Source
 from cprbn.program.terms import Term, make_atom
-from cprbn.tables import HEADER, NUMBER, Table, check_plain
+from cprbn.tables import HEADER, NUMBER, Cells, Table
 
 _PROBABILITY = "probability"
 
 
 def facts_in(table: Table, name: str) -> Iterator[tuple[Term, Place]]:
     """Each as the clause that a user would write. A cell is a number, or else a constant."""
-    chance = probability_column(table)
+    chance, cells = probability_column(table), Cells(table)
     for number, row in enumerate(table.rows):
         if not any(row):
             continue
-        values = [_value(table, number, column) for column in range(len(row))]
+        texts = (
+            _probability(cell) if column == chance else cells.plain(number, column)
+            for column, cell in enumerate(row)
+        )
+        values = [_value(text, table, number, column) for column, text in enumerate(texts)]
         fact: Term = make_atom(name, [v for column, v in enumerate(values) if column != chance])
         if chance is not None:
             value = values[chance]
@@ -36,8 +40,12 @@ def probability_column(table: Table) -> int | None:
     return found[0] if found else None
 
 
-def _value(table: Table, row: int, column: int) -> Term:
-    text = check_plain(table, row, column)
+def _probability(cell: str) -> str:
+    """It has no thousands, and a spreadsheet may show it as a percentage."""
+    return re.sub(r"\s?%$", "e-2", cell.replace(",", "."))
+
+
+def _value(text: str, table: Table, row: int, column: int) -> Term:
     if not NUMBER.fullmatch(text):
         return text
     if text.isdigit() and len(text) < 19:

@@ -12,6 +12,7 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from cprbn.errors import InputError, LimitError, Place, Source
+from cprbn.files import NOT_TEXT, not_text
 from cprbn.limits import TERM_DEPTH, too_deep
 from cprbn.rbn.read.syntax import (
     Atom,
@@ -35,6 +36,8 @@ _SOURCE: ContextVar[Source] = ContextVar("source")
 _FOUND = re.compile(r"[#$@]?[\w.-]{1,40}|\[\[|.", re.DOTALL)
 _STATES_PER_LEVEL = 12  # the most that one formula inside another puts on the parser's stack
 _LONGEST_BOUND = 18  # digits
+_DECIMAL_POINT = "Write a number with a decimal point, as in 0.5."
+_SPLIT_NUMBER = re.compile(r"[-+]?[0-9]+,[0-9]+\s*[,}]")
 # What a message lists as expected, in this order. Operators that could go on are left out.
 _WANTED = {
     **{f"_{word}": word for word in ("THEN", "ELSE", "WITH")},
@@ -95,8 +98,8 @@ def _syntax_error(source: Source, error: Any, accepted: set[str]) -> InputError:
     start = len(source.text.rstrip()) if ended else error.pos_in_stream
     match = None if ended else _FOUND.match(source.text, start)
     found = f'"{match[0]}"' if match else "the end"
-    if match and "\udc80" <= match[0] <= "\udcff":
-        return InputError("this byte is not UTF-8", Place(source, start, start + 1))
+    if "\0" in source.text or (match and NOT_TEXT.match(match[0])):
+        return not_text(Place(source, start, start + 1))
     if accepted & {"SEMICOLON", "RBRACE", "RPAR", "_THEN", "_ELSE", "_WITH"}:
         accepted -= {"EQUAL", "LPAR", "LBRACE"}  # these would only go on with the formula
     wanted = [text for name, text in _WANTED.items() if name in accepted]
@@ -106,6 +109,8 @@ def _syntax_error(source: Source, error: Any, accepted: set[str]) -> InputError:
         advice = "Primula prints constraints in brackets, but cannot read them back. Write (a | b)."
     elif found in ('"<"', '">"'):
         advice = "Objects are compared with less(x,y), and numbers not at all."
+    elif re.fullmatch("[0-9],[0-9]", source.text[start - 1 : start + 2]):
+        advice = _DECIMAL_POINT
     elif re.search(r"[#$][\w-]+-[0-9]+$", source.text[max(0, start - 100) : start]):
         advice = "A hyphen belongs to a name. To subtract, put spaces around it."
     place = Place(source, start, match.end() if match else start)
@@ -272,6 +277,9 @@ class _Syntax(Transformer[Token, Any]):
 def _declaration(kind: str, name: Token, members: Any) -> Declaration:
     if isinstance(members, Token):
         members = (Member((), _word(members)),)
+    for _, value in () if isinstance(members, range) else members:
+        if value and _SPLIT_NUMBER.match(value.place.source.text, value.place.start):
+            raise InputError("a comma ends this value", value.place, _DECIMAL_POINT)
     return Declaration(
         kind, _word(name), (Member(members),) if isinstance(members, range) else members
     )

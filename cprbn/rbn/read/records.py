@@ -52,7 +52,7 @@ def entries(domain: Domain, name: str) -> Iterator[Entry]:
         if element.word("rel").text == name:
             source, start, _ = element.place
             if not (match := _ENTRY.match(source.text, start)):
-                message = "this element cannot be rewritten: it must be empty, in a UTF-8 file"
+                message = "this element cannot be rewritten: it must be empty"
                 raise InputError(message, element.place)
             rows = [tuple(object_named(w.text) for w in words) for words in domain.tuples(element)]
             yield Entry(rows, Place(source, *match.span()))

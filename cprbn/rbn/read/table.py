@@ -3,19 +3,20 @@
 from pathlib import Path
 
 from cprbn.errors import InputError, Place
+from cprbn.files import composed
 from cprbn.rbn.read.data import Data
 from cprbn.rbn.read.facts import Usage, data_of
 from cprbn.rbn.read.syntax import Word
-from cprbn.tables import HEADER, TRUTHS, Table, check_plain, read_facts
+from cprbn.tables import HEADER, TRUTHS, Cells, Table, read_facts
 
 
 def read_table(path: Path, usage: Usage) -> Data:
-    table, name = read_facts(path), path.stem
+    table, name = read_facts(path), composed(path.stem)
     arity = usage.arities.get(name)
     _check_header(name, table, arity)
     numbers = [number for number, row in enumerate(table.rows) if any(row)]
-    columns = range(len(table.header))
-    rows = [[check_plain(table, number, column) for column in columns] for number in numbers]
+    cells, columns = Cells(table), range(len(table.header))
+    rows = [[cells.plain(number, column) for column in columns] for number in numbers]
     if arity == len(columns) - 1 and name not in usage.values:
         _spell_truths(rows, name in usage.defined)
     facts = []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.parsers import expat
 
 from cprbn.errors import InputError, Place
-from cprbn.files import read_source
+from cprbn.files import check_text, read_source
 from cprbn.limits import TERM_DEPTH, too_deep
 from cprbn.rbn.read.syntax import Word
 
@@ -31,7 +31,9 @@ class Element(NamedTuple):
 
 
 def read_xml(path: Path) -> Element:
+    """In the encodings of any other file. An editor that changes one leaves the declaration."""
     source = read_source(path)
+    check_text(source)
     lines = [0, *(end.end() for end in re.finditer("\n", source.text))]
     parser = expat.ParserCreate()
 
@@ -54,11 +56,9 @@ def read_xml(path: Path) -> Element:
     parser.EndElementHandler = lambda _: unclosed.pop()
     parser.EntityDeclHandler = refuse
     try:
-        parser.Parse(path.read_bytes(), True)
+        parser.Parse(source.text, True)
     except expat.ExpatError as error:
         raise InputError(
             f"this is not valid XML: {expat.ErrorString(error.code)}", here()
         ) from None
-    except (LookupError, ValueError) as error:  # an encoding that expat lacks
-        raise InputError(f"this XML cannot be read: {error}", here()) from None
     return unclosed[0].children[0]
