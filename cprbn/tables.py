@@ -71,7 +71,7 @@ def read_table(path: Path) -> Table:
     source = read_source(path)
     check_text(source, '"CSV UTF-8"')
     separator = _separator(source.text)
-    lines = iter(_without_title(_without_margin(list(_lines(source, separator))), source))
+    lines = iter(_without_title(_without_margin(list(_lines(source, separator)))))
     header, top = next((line for line in lines if any(line[0])), ((), (0, 0)))
     if not header:
         raise InputError(f"{path} has no header row")
@@ -85,6 +85,9 @@ def read_table(path: Path) -> Table:
             raise InputError(f"{cause} {width}", Place(source, *span), _LAYOUT)
         rows.append(cells[:width] or ("",))
         spans.append(span)
+    if rows and {";", "\t"}.intersection("".join(header), "".join(rows[0])):
+        advice = "Save the file with commas between its cells, or with every cell in double quotes."
+        raise InputError("these rows can be split at two separators", Place(source, *top), advice)
     return Table(header[:width], rows, source, [*spans, top], separator)
 
 
@@ -95,20 +98,13 @@ def _without_margin(lines: list[Line]) -> list[Line]:
     return [(cells[margin:], span) for cells, span in lines] if margin else lines
 
 
-def _without_title(lines: list[Line], source: Source) -> list[Line]:
+def _without_title(lines: list[Line]) -> list[Line]:
     """A title is a few lines of one cell each, above a table of several columns that has rows."""
     filled = [sum(map(bool, cells)) for cells, _ in lines[: _TITLE_LINES + 1]]
     top = next((k for k, count in enumerate(filled) if count > 1), 0)
     is_title = all(not any(cells[1:]) for cells, _ in lines[:top])
     is_table = all(len(cells) >= filled[top] for cells, _ in lines[top + 1 :] if any(cells))
-    if not (top and is_title and is_table and lines[top + 1 :]):
-        return lines
-    (above, span), (below, _) = lines[top - 1 : top + 1]
-    if set("".join(above)) & set("".join(below)) & {";", "\t"}:
-        advice = "Save the file with commas between its cells, or with every cell in double quotes."
-        cause = "this is a title, or else the header of a table with another separator"
-        raise InputError(cause, Place(source, *span), advice)
-    return lines[top:]
+    return lines[top:] if is_title and is_table and lines[top + 1 :] else lines
 
 
 def read_facts(path: Path) -> Table:

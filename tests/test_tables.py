@@ -209,7 +209,8 @@ def test_a_table_with_no_rows_defines_its_predicate():
             for shown in ("1 500", "1\xa0500,5", "1'500", "1.500.000", "−5", "１２")
         ),
         ("Edges, May\n\na,b\nx,y\n", "may be a title"),
-        ("a;b\nDoe, J;Roe, R\nRoe, R;Roe, R\n" + "Doe, J;Doe, J\n" * 9, "another separator"),
+        ("a;b\nDoe, J;Roe, R\nRoe, R;Roe, R\n" + "Doe, J;Doe, J\n" * 9, "two separators"),
+        ("weight, kg\tto\n41\tSmith, John\n", "two separators"),
         ("a,b\nx,\n", "row 1, column b: this cell is empty"),
         ("1,2\n2,3\n", "1 is not a heading"),
         ("Edges\n\nname\nx\n", "may be a title"),
