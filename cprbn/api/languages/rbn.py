@@ -7,14 +7,14 @@ from typing import NamedTuple
 from cprbn import progress
 from cprbn.api.asking import Asking
 from cprbn.api.languages.rbn_lexicon import NetworkLexicon
-from cprbn.errors import InputError, Place, Source
+from cprbn.errors import InputError, Source
 from cprbn.program.formulas import Functions
 from cprbn.program.rules import Program
 from cprbn.rbn.meaning.combinations import check_functions
 from cprbn.rbn.meaning.resolve import Network, resolve
 from cprbn.rbn.read.files import Written, read_network
 from cprbn.rbn.read.parser import parse_literal
-from cprbn.rbn.translate.asking import Stated, asked, settled, unlisted
+from cprbn.rbn.translate.asking import asked, settled, settled_by, unlisted
 from cprbn.rbn.translate.checks import check_on_domain
 from cprbn.rbn.translate.program import program_of
 from cprbn.tasks.lifting import some_true_instances
@@ -38,17 +38,12 @@ class RelationalNetwork(NamedTuple):
         network = resolve(written, asking.parameters, self.functions)
         _check_parameters(network, asking.parameters)
         vocabulary = network.vocabulary
-
-        def given(place: Place, value: bool) -> Stated:
-            read, holds = settled(parse_literal(place.source), vocabulary)
-            return Stated(read, holds == value)
-
         queries = [parse_literal(place.source) for place in asking.queries] or written.queries
         reads = [asked(query, vocabulary) for query in queries]
         evidence = [settled(literal, vocabulary) for literal in written.evidence]
         evidence += list(unlisted(written.signatures.values(), evidence, vocabulary))
-        evidence += [given(*literal) for literal in asking.evidence]
-        forced = [given(*literal) for literal in asking.do]
+        evidence += [settled_by(*literal, vocabulary) for literal in asking.evidence]
+        forced = [settled_by(*literal, vocabulary) for literal in asking.do]
         check_on_domain(network, some_true_instances)
         return program_of(network, reads, evidence, forced), Question()
 

@@ -12,9 +12,7 @@ from cprbn.rbn.meaning import formulas as f
 from cprbn.rbn.meaning.resolve import resolve
 from cprbn.rbn.meaning.unknowns import Unknowns
 from cprbn.rbn.read.data import NUMERIC
-from cprbn.rbn.read.declarations import declared_values
-from cprbn.rbn.read.facts import Usage
-from cprbn.rbn.read.files import Written, arities_in, read_data, together
+from cprbn.rbn.read.files import Written, read_data, together, usage_of
 from cprbn.rbn.read.parser import parse_model
 from cprbn.rbn.read.rdef import Domain, read_domains
 from cprbn.rbn.read.records import records
@@ -93,8 +91,7 @@ def _domains(reading: RelationalNetwork) -> Sequence[tuple[Written, Domain | Non
     if files[1:]:
         raise InputError("learning takes one .rdef, which may have several domains and cases")
     statements = parse_model(reading.written.definitions[0].place.source)
-    defined = {d.name.text for d in statements.definitions if not d.is_macro}
-    usage = Usage(arities_in(statements), defined, declared_values(statements))
+    usage = usage_of(statements)
     others = {path: read_data(path, usage) for path in paths if path not in files}
 
     def on(domain: Domain) -> Written:

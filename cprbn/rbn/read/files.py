@@ -42,11 +42,15 @@ def read_network(model: Source, data: Sequence[Path]) -> Written:
     statements = parse_model(model)
     if not any(statements):
         raise InputError(f"{model.name} has no statements")
-    defined = {d.name.text for d in statements.definitions if not d.is_macro}
-    usage = Usage(arities_in(statements), defined, declared_values(statements))
+    usage = usage_of(statements)
     if not data:
         _check_has_domain(statements)
     return together(statements, [read_data(path, usage) for path in data])
+
+
+def usage_of(statements: Statements) -> Usage:
+    defined = {d.name.text for d in statements.definitions if not d.is_macro}
+    return Usage(arities_in(statements), defined, declared_values(statements))
 
 
 def _check_has_domain(statements: Statements) -> None:

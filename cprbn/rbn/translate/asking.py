@@ -5,13 +5,14 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from cprbn.errors import InputError, LimitError
+from cprbn.errors import InputError, LimitError, Place
 from cprbn.limits import COMPUTED_VALUES
 from cprbn.program.terms import Var
 from cprbn.rbn.meaning.formulas import Argument, Read, Relation
 from cprbn.rbn.meaning.vocabulary import Vocabulary
 from cprbn.rbn.read.data import Signature, truth_in, unknown
 from cprbn.rbn.read.declarations import known_object
+from cprbn.rbn.read.parser import parse_literal
 from cprbn.rbn.read.syntax import Literal
 
 
@@ -57,6 +58,12 @@ def settled(literal: Literal, vocabulary: Vocabulary) -> Stated:
             f"{read.relation.name} is categorical, and needs a value", read.place, advice
         )
     return found
+
+
+def settled_by(text: Place, value: bool, vocabulary: Vocabulary) -> Stated:
+    """The same of a literal that a caller gave as text, with a truth value."""
+    read, holds = settled(parse_literal(text.source), vocabulary)
+    return Stated(read, holds == value)
 
 
 def asked(literal: Literal, vocabulary: Vocabulary) -> Read:

@@ -8,10 +8,9 @@ from cprbn.program.rules import Query
 from cprbn.rbn.meaning.formulas import Read
 from cprbn.rbn.meaning.resolve import Network
 from cprbn.rbn.read.files import Written
-from cprbn.rbn.read.parser import parse_literal
 from cprbn.rbn.read.records import Record
 from cprbn.rbn.read.syntax import Combination, Parameter, Word
-from cprbn.rbn.translate.asking import Stated, settled, unlisted
+from cprbn.rbn.translate.asking import Stated, settled, settled_by, unlisted
 from cprbn.rbn.translate.checks import check_on_domain
 from cprbn.rbn.translate.program import program_of
 from cprbn.tasks.learning.problem import Case, Dataset, Rows
@@ -32,18 +31,15 @@ class Observations(NamedTuple):
 def dataset_of(written: Written, network: Network, observed: Observations) -> Dataset:
     vocabulary = network.vocabulary
 
-    def given(place: Place, value: bool = True) -> Stated:
-        read, holds = settled(parse_literal(place.source), vocabulary)
-        return Stated(read, holds == value)
-
     def literal(stated: Stated) -> int:
         number = numbers.setdefault(stated.read, len(numbers) + 1)
         return number if stated.holds else -number
 
     numbers: dict[Read, int] = {}
     common = [settled(seen, vocabulary) for seen in written.evidence]
-    common += [given(*text) for text in observed.evidence]
-    cases = observed.rows.renumbered([literal(given(text)) for text in observed.rows.texts])
+    common += [settled_by(*text, vocabulary) for text in observed.evidence]
+    columns = [settled_by(text, True, vocabulary) for text in observed.rows.texts]
+    cases = observed.rows.renumbered(list(map(literal, columns)))
     for name, (data, weight, place) in observed.records.items():
         seen = [
             settled(x, vocabulary)
@@ -54,7 +50,9 @@ def dataset_of(written: Written, network: Network, observed: Observations) -> Da
         cases.append(Case(tuple(map(literal, seen)), name, place, weight))
     check_on_domain(network, some_true_instances)
     stated = [*(Stated(read, True) for read in numbers), *common]
-    program = program_of(network, [], stated, [given(*text) for text in observed.do])
+    program = program_of(
+        network, [], stated, [settled_by(*text, vocabulary) for text in observed.do]
+    )
     queries = tuple(Query(x.goal, (), x.place) for x in program.evidence[: len(numbers)])
     return Dataset(
         program._replace(queries=queries, evidence=program.evidence[len(numbers) :]), cases
