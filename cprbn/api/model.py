@@ -66,10 +66,6 @@ class Model:
         """Give back the process that holds the compiled model. A later query starts another."""
         dismiss(self._kept)
 
-    def lexicon(self) -> Lexicon:
-        """Its names, for completion and the like."""
-        return self._reading.lexicon()
-
     def query(
         self,
         *queries: Queries,
@@ -248,3 +244,8 @@ class Model:
     ) -> T:
         work = partial(performing.perform, task, asking, limits)
         return isolated(Work(work, self._reading, executor), limits)
+
+
+def lexicon_of(model: Model) -> Lexicon:
+    """Its names, for the shell."""
+    return model._reading.lexicon()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import cprbn
+from cprbn.api.model import lexicon_of
 from cprbn.cli.marginals import written_marginals
 from cprbn.errors import InputError
 
@@ -91,7 +92,7 @@ class Dialogue:
 
     def _reload(self) -> None:
         self._model = self._load()
-        self._lexicon = self._model.lexicon()
+        self._lexicon = lexicon_of(self._model)
         self._names = []
 
     def _ask(self, *queries: str) -> str:

@@ -29,20 +29,21 @@ class Tree(NamedTuple):
     def is_cut(self) -> bool:
         return any(node.kind == "cut" for node in self.nodes)
 
-    def remarks(self, digits: int) -> list[str]:
-        """What is said below the tree."""
-        lines = [f"Always true: {', '.join(latest(self.always))}"] if self.always else []
-        if self.relevant:
-            lines.append("Only the events that the question depends on are shown.")
-        if self.is_cut:
-            lines.append(
-                f"The tree is cut at {len(self.nodes):,} nodes. "
-                f"The branches that are cut have probability {self.unseen:.{digits}g}."
-            )
-        given = "" if self.evidence is None else " | evidence"
-        if self.evidence is not None:
-            lines.append(f"P(evidence) = {self.evidence:.{digits}g}")
-        return lines + [f"P({atom}{given}) = {p:.{digits}g}" for atom, p in self.marginals.items()]
+
+def remarks(tree: Tree, digits: int) -> list[str]:
+    """What is said below the tree."""
+    lines = [f"Always true: {', '.join(latest(tree.always))}"] if tree.always else []
+    if tree.relevant:
+        lines.append("Only the events that the question depends on are shown.")
+    if tree.is_cut:
+        lines.append(
+            f"The tree is cut at {len(tree.nodes):,} nodes. "
+            f"The branches that are cut have probability {tree.unseen:.{digits}g}."
+        )
+    given = "" if tree.evidence is None else " | evidence"
+    if tree.evidence is not None:
+        lines.append(f"P(evidence) = {tree.evidence:.{digits}g}")
+    return lines + [f"P({atom}{given}) = {p:.{digits}g}" for atom, p in tree.marginals.items()]
 
 
 def latest(atoms: Sequence[str], most: int = 8) -> list[str]:

@@ -1,6 +1,8 @@
 """Results as tables and pictures, and ProbLog's objects as input."""
 
+import inspect
 import pickle
+import re
 
 import pandas
 import pytest
@@ -9,6 +11,7 @@ from problog.logic import AnnotatedDisjunction, Constant, Term, Var
 from problog.program import PrologString, SimpleProgram
 
 import cprbn
+from tests.support.paths import ROOT
 from tests.support.running import in_this_process
 
 TEXT = "0.2::'<script>'. 0.5::b. wet :- '<script>'. wet :- b."
@@ -78,3 +81,11 @@ def test_a_built_program():
     )
     with pytest.raises(cprbn.InputError, match="text or a ProbLog program"):
         cprbn.parse(3)
+
+
+def test_a_model_has_only_the_methods_in_the_manual():
+    manual = (ROOT / "docs/api.md").read_text("utf-8")
+    for kind in (cprbn.Model, cprbn.Worlds, cprbn.Tree):
+        methods = {name for name, _ in inspect.getmembers(kind, inspect.isfunction)}
+        public = {name for name in methods - set(dir(tuple)) if not name.startswith("_")}
+        assert {name for name in public if not re.search(rf"[`.]{name}\(", manual)} == set()

@@ -10,6 +10,7 @@ import pytest
 from pytest import approx
 
 import cprbn
+from cprbn.export.tree import remarks
 from cprbn.limits import Limits
 from cprbn.tasks.tree import execution_tree
 from tests.generators.outcomes import FAMILIES, examples, written
@@ -100,7 +101,7 @@ def test_a_large_tree_is_cut_and_says_so():
     tree = cprbn.parse("0.9::p(N) :- between(1,50,N).").tree("p(1)", max_nodes=21)
     assert (len(tree.nodes), tree.is_cut, tree.marginals) == (21, True, {})
     assert math.fsum(node.probability for node in tree.nodes if node.kind == "cut") == approx(1)
-    assert "cut at 21 nodes" in tree.remarks(3)[0]
+    assert "cut at 21 nodes" in remarks(tree, 3)[0]
 
 
 def test_only_a_cp_theory_has_one():

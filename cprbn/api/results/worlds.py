@@ -1,6 +1,6 @@
 """The result of `sample`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import overload
 
 from cprbn.api.results.by_atom import ByAtom
@@ -26,8 +26,7 @@ class Worlds(Tabular, Sequence[dict[str, bool]]):
         self.errors: Mapping[str, float] = ByAtom(sample.errors or dict.fromkeys(self.atoms, 0.0))
         self.error_kind = None if self.exact else INTERVAL
 
-    def row(self, index: int) -> bytes:
-        """A world as a 0 or a 1 for each atom."""
+    def _row(self, index: int) -> bytes:
         start = range(self._count)[index] * len(self.atoms)
         return self._values[start : start + len(self.atoms)]
 
@@ -45,7 +44,7 @@ class Worlds(Tabular, Sequence[dict[str, bool]]):
     def __getitem__(self, index: int | slice) -> dict[str, bool] | list[dict[str, bool]]:
         if isinstance(index, slice):
             return [self[k] for k in range(self._count)[index]]
-        return dict(zip(self.atoms, map(bool, self.row(index))))
+        return dict(zip(self.atoms, map(bool, self._row(index))))
 
     def __len__(self) -> int:
         return self._count
@@ -54,10 +53,15 @@ class Worlds(Tabular, Sequence[dict[str, bool]]):
         return self.atoms
 
     def _rows(self) -> Rows:
-        return (tuple(map(bool, self.row(k))) for k in range(self._count))
+        return (tuple(map(bool, row)) for row in bits_of(self))
 
     def _caption(self) -> str:
         return "" if self.exact else f"Approximate: from draws worth {self.effective:,.0f}."
 
     def __repr__(self) -> str:
         return f"<{self._count:,} worlds of {len(self.atoms):,} atoms>"
+
+
+def bits_of(worlds: Worlds) -> Iterator[bytes]:
+    """Each world as a 0 or a 1 for each atom."""
+    return map(worlds._row, range(len(worlds)))

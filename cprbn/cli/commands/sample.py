@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import cprbn
-from cprbn.api.results.worlds import Worlds
+from cprbn.api.results.worlds import Worlds, bits_of
 from cprbn.cli.executors import takes_executor
 from cprbn.cli.options import APPROXIMATE, COUNTERFACTUAL, FORMAT, takes_question
 from cprbn.cli.output import as_csv, as_json
@@ -49,7 +49,7 @@ def sample(form: str, **question: Any) -> None:
 
 
 def written(found: Worlds, form: str) -> str:
-    rows = map(found.row, range(len(found)))
+    rows = bits_of(found)
     if form == "json":
         fields = {"worlds": list(found), "seed": found.seed, "engine": found.engine}
         fields["exact"] = found.exact

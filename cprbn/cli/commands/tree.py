@@ -11,7 +11,7 @@ from cprbn.api.arguments import DEFAULT_NODES, PICTURE_SUFFIXES, check_tree
 from cprbn.cli.options import FORMAT, takes_question
 from cprbn.cli.output import as_csv, as_json, probability
 from cprbn.cli.running import ask, emit
-from cprbn.export.tree import Node, Tree, latest
+from cprbn.export.tree import Node, Tree, latest, remarks
 
 
 @click.command()
@@ -51,7 +51,7 @@ def tree(form: str, **question: Any) -> None:
         rows = [(k, *map(_cell, node)) for k, node in enumerate(found.nodes)]
         emit(as_csv([("node", *Node._fields), *rows]))
     else:
-        lines = [*_lines(found), *(f"% {remark}" for remark in found.remarks(10))]
+        lines = [*_lines(found), *(f"% {remark}" for remark in remarks(found, 10))]
         emit("".join(f"{line}\n" for line in lines))
 
 

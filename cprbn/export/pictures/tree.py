@@ -4,7 +4,7 @@ from textwrap import wrap
 
 from cprbn.export.labels import shortened
 from cprbn.export.pictures.graphviz import html_text, tooltip
-from cprbn.export.tree import Node, Tree, latest
+from cprbn.export.tree import Node, Tree, latest, remarks
 
 _ATOM_WIDTH, _RULE_WIDTH, _RULE_LINES = 48, 30, 5  # characters and lines
 _DIGITS = 4
@@ -23,8 +23,8 @@ _EXCLUDED = 'color="#bbbbbb" fontcolor="#888888"'
 
 def to_dot(tree: Tree) -> str:
     lines = [_HEADER]
-    if remarks := tree.remarks(_DIGITS):
-        shown = [html_text(shortened(remark, 120)) for remark in latest(remarks, 20)]
+    if said := remarks(tree, _DIGITS):
+        shown = [html_text(shortened(remark, 120)) for remark in latest(said, 20)]
         lines.append(f"  label=<{'<br/>'.join(shown)}>")
     several = len({atom for node in tree.nodes for atom in node.holds}) > 1
     for number, node in enumerate(tree.nodes):
