@@ -106,16 +106,17 @@ def test_a_picture_joins_the_values_of_a_categorical_atom(tmp_path):
     assert (tmp_path / "network.dot").read_text("utf-8").count(" -> ") == 1
 
 
-@pytest.mark.parametrize(("mode", "is_used"), [(0o700, True), (0o777, False)])
-def test_the_parser_is_cached_only_in_a_private_folder(mode, is_used, tmp_path):
-    folder = tmp_path / "cprbn"
-    folder.mkdir()
-    folder.chmod(mode)
-    cached = folder / f"rbn-parser-{sys.implementation.cache_tag}"
-    cached.write_bytes(b"damaged")
-    script = "import cprbn; cprbn.parse('a() = 0.5;', 'rbn')"
-    for _ in range(2):
-        environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
-        ran = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
+def test_the_parser_is_cached_with_the_bytecode(tmp_path):
+    def parse(*flags):
+        script = "import os; vars(os).pop('getuid', 0); import cprbn; cprbn.parse('a()=1;', 'rbn')"
+        line = [sys.executable, "-X", f"pycache_prefix={tmp_path}", *flags, "-c", script]
+        environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+        ran = subprocess.run(line, env=environment, capture_output=True)
         assert (ran.returncode, ran.stderr) == (0, b"")
-    assert (cached.read_bytes() != b"damaged") == is_used
+
+    parse("-B")  # with no folder to write in
+    parse()
+    (cached,) = tmp_path.rglob("*.lark")
+    cached.write_bytes(b"damaged")
+    parse()
+    assert cached.read_bytes() != b"damaged"

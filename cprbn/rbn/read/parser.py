@@ -1,12 +1,10 @@
 """Parse the text of a network, or of one literal, by grammar.lark."""
 
-import os
 import re
-import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
 from functools import cache
-from pathlib import Path
+from importlib.util import cache_from_source
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
@@ -59,22 +57,10 @@ def parse_literal(source: Source) -> Literal:
 
 @cache
 def _parser() -> Lark:
+    """Its tables are a pickle, so they are kept with our bytecode, which is trusted as much."""
     options = {"parser": "lalr", "start": ["model", "literal"], "transformer": _Syntax()}
-    return Lark.open("grammar.lark", rel_to=__file__, cache=_cache_file(), **options)
-
-
-def _cache_file() -> str | bool:
-    """Where lark may keep its tables, if the user has a folder that nobody else can write to."""
-    try:
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "cprbn")
-        if not folder.is_absolute():
-            return False
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        status = folder.lstat()
-        is_private = status.st_uid == os.getuid() and not status.st_mode & 0o077
-    except (OSError, RuntimeError):  # there is no home, or it is read-only
-        return False
-    return is_private and str(folder / f"rbn-parser-{sys.implementation.cache_tag}")
+    tables = f"{cache_from_source(__file__)}.lark"
+    return Lark.open("grammar.lark", rel_to=__file__, cache=tables, **options)
 
 
 def _parse(source: Source, start: str) -> Any:
