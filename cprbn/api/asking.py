@@ -6,6 +6,7 @@ from numbers import Real
 from typing import NamedTuple, TypedDict
 
 from cprbn.errors import InputError, Place, Source
+from cprbn.files import composed
 from cprbn.limits import Limits
 
 Queries = str | Iterable[str]
@@ -54,7 +55,12 @@ def limits_of(options: Options) -> Limits:
 def given(text: str, role: str) -> Place:
     if not isinstance(text, str):
         raise InputError(f"a {role} is given as text, not as {text!r}")
+    text = composed(text)
     return Place(Source(f"<{role}>", text), 0, len(text))
+
+
+def parameter_name(text: str) -> str:
+    return composed(text.strip().lstrip("#$"))
 
 
 def _literals(literals: Literals, role: str) -> Iterator[tuple[Place, bool]]:
@@ -71,4 +77,4 @@ def _parameters(values: Mapping[str, float]) -> Iterator[tuple[str, float]]:
     for name, value in values.items():
         if not isinstance(value, Real) or not isfinite(value):
             raise InputError(f"the parameter {name} must be a finite number, not {value!r}")
-        yield str(name).lstrip("#$"), float(value)
+        yield parameter_name(str(name)), float(value)

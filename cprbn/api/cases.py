@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeGuard
 
 from cprbn.api.languages.reading import Reading
 from cprbn.errors import InputError, Place, Source
+from cprbn.files import composed
 from cprbn.tables import HEADER, TRUTHS, Table, read_table
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ def _table(given: Any) -> Table:
 def _text(cell: object) -> str:
     """As in a CSV file. pandas turns a column of integers with gaps into floats."""
     if isinstance(cell, str):
-        return cell.strip()
+        return composed(cell.strip())
     text = str(cell)
     return "" if text in ("None", "nan", "<NA>", "NaT") else text.removesuffix(".0")
 

@@ -9,7 +9,7 @@ from cprbn.api.languages.theory import read_theory
 from cprbn.api.model import Model
 from cprbn.cplogic.reader import SUFFIXES
 from cprbn.errors import InputError, Source
-from cprbn.files import read_source
+from cprbn.files import composed, read_source
 from cprbn.limits import deep_terms
 from cprbn.program.formulas import Functions
 
@@ -47,6 +47,7 @@ def parse(
             from cprbn.cplogic.problog_objects import source_of
 
             source = source_of(text)
+        source = source._replace(text=composed(source.text))
         return _model(read_text(source, language, functions or {}), functions, reuse)
 
 

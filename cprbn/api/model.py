@@ -55,7 +55,7 @@ class Model:
     """
 
     def __init__(self, reading: Reading, reuse: bool = True) -> None:
-        self._reading, self._reuse = reading, reuse
+        self._reading, self._reuse, self._spelling = reading, reuse, reading.spelling()
         self._kept = performing.Kept(reading)  # also the key of the process that holds it
         weakref.finalize(self, dismiss, self._kept)
 
@@ -80,9 +80,10 @@ class Model:
         asking, limits = asking_of(queries, options), limits_of(options)
         if asking.counterfactual or not self._reuse:
             task = partial(marginals, method=method)
-            return Marginals(self._isolated(task, asking, limits, executor))
+            return Marginals(self._isolated(task, asking, limits, executor), self._spelling)
         again = partial(performing.query_again, method, asking, limits)
-        return Marginals(isolated(Work(again, self._kept, executor, key=self._kept), limits))
+        answer = isolated(Work(again, self._kept, executor, key=self._kept), limits)
+        return Marginals(answer, self._spelling)
 
     def query_cases(
         self,
@@ -103,7 +104,9 @@ class Model:
         asking = asking._replace(evidence=(*asking.evidence, *((at, True) for at in literals)))
         task = partial(performing.cases, rows, len(literals), method, asking, limits)
         outcomes = isolated(Work(task, self._reading, executor), limits)
-        return CaseAnswers(outcomes, table, cases.index if is_frame(cases) else None)
+        return CaseAnswers(
+            outcomes, table, cases.index if is_frame(cases) else None, self._spelling
+        )
 
     def plan(
         self,
@@ -126,7 +129,7 @@ class Model:
     ) -> Worlds:
         """Worlds drawn at random, given the evidence."""
         task = partial(performing.sample, count=count, seed=seed, approximate=approximate)
-        return Worlds(self._run(task, queries, options, executor))
+        return Worlds(self._run(task, queries, options, executor), self._spelling)
 
     def mpe(self, *queries: Queries, **options: "Unpack[Options]") -> MostProbable:
         """The most probable joint values of the query atoms, with all else summed out."""
@@ -135,7 +138,7 @@ class Model:
     def explain(self, *queries: Queries, **options: "Unpack[Options]") -> Explanations:
         """For each query, the outcomes behind it and its derivatives, or why it cannot hold."""
         refuse_counterfactual("explain", options)
-        return Explanations(self._run(performing.explain, queries, options))
+        return Explanations(self._run(performing.explain, queries, options), self._spelling)
 
     def learn(
         self,

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import cprbn
+from cprbn.api.asking import parameter_name
 from cprbn.api.model import lexicon_of
 from cprbn.cli.marginals import written_marginals
 from cprbn.errors import InputError
@@ -43,7 +44,7 @@ class Dialogue:
         self._names: list[str] = []
         self._reload()
         self._queries, self._options = tuple(queries), options
-        self._parameters = {name.lstrip("#$"): value for name, value in parameters.items()}
+        self._parameters = {parameter_name(name): value for name, value in parameters.items()}
         self._evidence = {self._lexicon.atom_of(text): text for text in evidence}
         self._forced = {self._lexicon.atom_of(text): text for text in do}
         self.is_over = False
@@ -132,7 +133,7 @@ class Dialogue:
 
     def _set(self, text: str) -> None:
         name, _, value = text.partition("=")
-        name = name.strip().lstrip("#$")
+        name = parameter_name(name)
         if name not in self._lexicon.parameters():
             raise InputError(f"the model has no parameter {name}")
         try:

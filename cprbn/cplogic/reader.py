@@ -9,7 +9,7 @@ from cprbn.cplogic.notations import BUNDLED, expanded
 from cprbn.cplogic.parser import Parser
 from cprbn.cplogic.tokens import TOKEN
 from cprbn.errors import Error, InputError, Place, Source
-from cprbn.files import read_source
+from cprbn.files import composed, read_source
 from cprbn.limits import too_deep
 from cprbn.program.arithmetic import Dialect
 from cprbn.program.operators import operator
@@ -120,8 +120,9 @@ class _Reader:
             return
         self.seen.add(path.resolve())
         table, self.plain = read_facts(path), False
-        self.declared.add((path.stem, len(table.header) - (probability_column(table) is not None)))
-        for number, (term, place) in enumerate(facts_in(table, path.stem)):
+        name = composed(path.stem)
+        self.declared.add((name, len(table.header) - (probability_column(table) is not None)))
+        for number, (term, place) in enumerate(facts_in(table, name)):
             if not number % _CLAUSES_BETWEEN_REPORTS:
                 progress.report("reading", number / len(table.rows))
             try:

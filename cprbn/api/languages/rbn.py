@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from cprbn import progress
 from cprbn.api.asking import Asking
-from cprbn.api.languages.rbn_lexicon import NetworkLexicon
+from cprbn.api.languages.rbn_lexicon import NetworkLexicon, spelt_literal
+from cprbn.api.languages.reading import Spelling
 from cprbn.errors import InputError, Source
 from cprbn.program.formulas import Functions
 from cprbn.program.rules import Program
@@ -31,6 +32,9 @@ class RelationalNetwork(NamedTuple):
 
     def lexicon(self) -> NetworkLexicon:
         return NetworkLexicon(self.written, self.functions)
+
+    def spelling(self) -> Spelling:
+        return spelt_literal
 
     def program(self, asking: Asking) -> tuple[Program, Question]:
         progress.report("translating the network")

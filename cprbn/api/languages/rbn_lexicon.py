@@ -8,7 +8,7 @@ from cprbn.program.formulas import Functions
 from cprbn.rbn.meaning.resolve import resolve
 from cprbn.rbn.read.files import Written
 from cprbn.rbn.read.parser import parse_literal
-from cprbn.rbn.read.syntax import spelt
+from cprbn.rbn.read.syntax import Atom, Word, spelt
 
 
 class NetworkLexicon(NamedTuple):
@@ -17,9 +17,8 @@ class NetworkLexicon(NamedTuple):
 
     def atom_of(self, literal: str) -> str:
         atom, value, holds = parse_literal(given(literal, "evidence").source)
-        text = f"{atom.name.text}({','.join(_written(word.text) for word in atom.arguments)})"
         is_exclusion = value and not holds and self._values(atom.name.text)
-        return f"{text}={_written(value.text)}" if value and is_exclusion else text
+        return _text(atom, value if is_exclusion else None)
 
     def spellings(self, heading: Place) -> dict[str, str]:
         atom, value, _ = parse_literal(heading.source)
@@ -42,6 +41,16 @@ class NetworkLexicon(NamedTuple):
     def _values(self, relation: str) -> tuple[str, ...]:
         signature = self.written.signatures.get(relation)
         return signature.values if signature else ()
+
+
+def spelt_literal(place: Place) -> str:
+    atom, value, holds = parse_literal(place.source)
+    return "~" * (not holds) + _text(atom, value)
+
+
+def _text(atom: Atom, value: Word | None) -> str:
+    text = f"{atom.name.text}({','.join(_written(word.text) for word in atom.arguments)})"
+    return f"{text}={_written(value.text)}" if value else text
 
 
 def _written(word: str) -> str:

@@ -1,5 +1,6 @@
 """What the API needs of a model's language."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
@@ -7,6 +8,9 @@ from cprbn.api.asking import Asking
 from cprbn.errors import Place
 from cprbn.program.rules import Program
 from cprbn.tasks.question import Question
+
+# Gives an atom as results have it. Unlike a lexicon, it does not hold on to the model.
+Spelling = Callable[[Place], str]
 
 
 class Lexicon(Protocol):
@@ -37,3 +41,5 @@ class Reading(Protocol):
         """The core program, and a caller's question in its terms."""
 
     def lexicon(self) -> Lexicon: ...
+
+    def spelling(self) -> Spelling: ...

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cprbn.api.asking import Asking, given
-from cprbn.api.languages.reading import Lexicon
-from cprbn.api.languages.theory_question import read_literals, read_question
+from cprbn.api.languages.reading import Lexicon, Spelling
+from cprbn.api.languages.theory_question import read_literals, read_question, spelt_goal
 from cprbn.cplogic.reader import read_program
 from cprbn.errors import InputError, Place, Source
 from cprbn.program.formulas import Functions
@@ -32,6 +32,9 @@ class CPTheory(NamedTuple):
 
     def lexicon(self) -> Lexicon:
         return _Lexicon(self.core)
+
+    def spelling(self) -> Spelling:
+        return spelt_goal
 
 
 def read_theory(

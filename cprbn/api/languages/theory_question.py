@@ -39,6 +39,10 @@ def read_goal(place: Place) -> Term:
         raise error.at(place) from None
 
 
+def spelt_goal(place: Place) -> str:
+    return show(read_goal(place))
+
+
 def _is_definable(key: tuple[str, int]) -> bool:
     return key not in CONTROL and not is_builtin(key)
 

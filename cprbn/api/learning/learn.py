@@ -12,7 +12,7 @@ from cprbn.api.languages.reading import Reading
 from cprbn.api.languages.theory import CPTheory
 from cprbn.api.results.learned import Learned
 from cprbn.errors import InputError
-from cprbn.files import check_destination, write_whole
+from cprbn.files import check_destination, composed, write_whole
 from cprbn.limits import Limits
 from cprbn.tasks.learning.problem import Case, Rows, Search
 
@@ -35,7 +35,7 @@ def learn(
     paths = [None if name is None else Path(name) for name in outputs]
     _check_destinations(paths, reading, cases)
     rows = Rows() if cases is None else rows_of(read_cases(cases, reading))
-    names = [inputs] if isinstance(inputs, str) else list(inputs)
+    names = list(map(composed, [inputs] if isinstance(inputs, str) else inputs))
     learned = isolated(partial(_learn, reading, asking, rows, names, paths, search, limits), limits)
     for path, text in zip(paths, (learned.text, learned.data_text)):
         if path and text is not None:

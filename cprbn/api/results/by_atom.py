@@ -1,30 +1,35 @@
-"""Numbers that can be looked up under any spelling of an atom."""
+"""Results that can be looked up under any spelling of an atom."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import TypeVar
 
 from cprbn.api.asking import given
-from cprbn.api.languages.theory_question import read_goal
+from cprbn.api.languages.reading import Spelling
 from cprbn.errors import Error
-from cprbn.program.writer import show
+
+T = TypeVar("T")
 
 
-class ByAtom(Mapping[str, float]):
-    def __init__(self, numbers: dict[str, float]) -> None:
-        self._numbers = numbers
+class ByAtom(Mapping[str, T]):
+    def __init__(self, entries: dict[str, T], spelling: Spelling) -> None:
+        self._entries, self._spelling = entries, spelling
 
-    def __getitem__(self, atom: str) -> float:
-        if atom in self._numbers:
-            return self._numbers[atom]
-        try:
-            return self._numbers[show(read_goal(given(atom, "query")))]
-        except Error:
-            raise KeyError(atom) from None
+    def __getitem__(self, atom: str) -> T:
+        if atom in self._entries:
+            return self._entries[atom]
+        with suppress(Error, KeyError):
+            return self._entries[self._spelling(given(atom, "query"))]
+        raise KeyError(
+            f"{atom} has no entry of its own: it was not asked, cannot hold, or shares the entry "
+            "of a large class of objects. Give it as a query."
+        )
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._numbers)
+        return iter(self._entries)
 
     def __len__(self) -> int:
-        return len(self._numbers)
+        return len(self._entries)
 
     def __repr__(self) -> str:
-        return repr(self._numbers)
+        return repr(self._entries)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, overload
 
+from cprbn.api.languages.reading import Spelling
 from cprbn.api.results.marginals import Marginals
 from cprbn.api.results.tabular import Rows, Tabular
 from cprbn.errors import Error
@@ -20,9 +21,11 @@ LOG_EVIDENCE, FAULT = "log P(evidence)", "why unanswered"
 class CaseAnswers(Tabular, Sequence[Marginals | None]):
     """The marginals of each case, or None if it has no answer. `faults` then says why, by index."""
 
-    def __init__(self, outcomes: Sequence[Answer | Error], table: "Table", index: Any) -> None:
+    def __init__(
+        self, outcomes: Sequence[Answer | Error], table: "Table", index: Any, spelling: Spelling
+    ) -> None:
         self._answers = [found if isinstance(found, Answer) else None for found in outcomes]
-        self._index = index
+        self._index, self._spelling = index, spelling
         atoms = {tuple(found.marginals) for found in self._answers if found}
         self.atoms = tuple(in_natural_order({atom: None for some in atoms for atom in some}))
         self.faults: dict[int, Error] = {
@@ -41,7 +44,7 @@ class CaseAnswers(Tabular, Sequence[Marginals | None]):
         if isinstance(index, slice):
             return [self[k] for k in range(len(self))[index]]
         found = self._answers[index]
-        return found and Marginals(found._replace(marginals=self._all(found)))
+        return found and Marginals(found._replace(marginals=self._all(found)), self._spelling)
 
     def __len__(self) -> int:
         return len(self._answers)

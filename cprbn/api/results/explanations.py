@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from cprbn.api.results.by_atom import ByAtom
 from cprbn.api.results.tabular import Rows, Tabular
 from cprbn.tasks import results
 
 WITHHELD = "a chance of exactly 0 or 1 is left out, and its derivative withheld"
 
 
-class Explanations(Tabular, dict[str, results.Explanation]):
+class Explanations(Tabular, ByAtom[results.Explanation]):
     """An explanation for each query. The table has a row for each outcome and each failure."""
 
     def _columns(self) -> Sequence[str]:

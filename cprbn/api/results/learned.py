@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from cprbn.api.results.tabular import Rows, Tabular
+from cprbn.files import composed
 from cprbn.tasks.learning.problem import Fit, Problem
 
 
@@ -22,7 +23,7 @@ class Learned(Tabular, Mapping[str, float]):
         self.text, self.data_text = texts[0], texts[1] if texts[1:] else None
 
     def __getitem__(self, name: str) -> float:
-        return self.parameters[name]
+        return self.parameters[name if name in self.parameters else composed(str(name))]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.parameters)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import overload
 
+from cprbn.api.languages.reading import Spelling
+from cprbn.api.languages.theory_question import spelt_goal
 from cprbn.api.results.by_atom import ByAtom
 from cprbn.api.results.marginals import INTERVAL
 from cprbn.api.results.tabular import Rows, Tabular
@@ -16,14 +18,15 @@ class Worlds(Tabular, Sequence[dict[str, bool]]):
     ones, and `errors` says how far each atom's chance of being true may be from its probability.
     """
 
-    def __init__(self, sample: Sample) -> None:
-        self._values, self._count = sample.values, sample.size
+    def __init__(self, sample: Sample, spelling: Spelling = spelt_goal) -> None:
+        self._values, self._count, self._spelling = sample.values, sample.size, spelling
         self.atoms = sample.atoms
         self.seed = sample.seed
         self.engine = sample.engine
         self.exact = sample.errors is None
         self.effective = sample.effective
-        self.errors: Mapping[str, float] = ByAtom(sample.errors or dict.fromkeys(self.atoms, 0.0))
+        errors = sample.errors or dict.fromkeys(self.atoms, 0.0)
+        self.errors: Mapping[str, float] = ByAtom(errors, spelling)
         self.error_kind = None if self.exact else INTERVAL
 
     def _row(self, index: int) -> bytes:
@@ -33,7 +36,8 @@ class Worlds(Tabular, Sequence[dict[str, bool]]):
     def frequencies(self) -> Mapping[str, float]:
         """The share of the worlds in which each atom holds."""
         columns = (self._values[k :: len(self.atoms)] for k in range(len(self.atoms)))
-        return ByAtom({a: c.count(1) / self._count for a, c in zip(self.atoms, columns)})
+        shares = {a: c.count(1) / self._count for a, c in zip(self.atoms, columns)}
+        return ByAtom(shares, self._spelling)
 
     @overload
     def __getitem__(self, index: int) -> dict[str, bool]: ...
