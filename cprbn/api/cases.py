@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeGuard
 
 from cprbn.api.languages.reading import Reading
 from cprbn.errors import InputError, Place, Source
+from cprbn.export.spreadsheet import unguarded
 from cprbn.files import composed
 from cprbn.tables import HEADER, TRUTHS, Table, read_table
 
@@ -41,7 +42,7 @@ def read_cases(given: CaseData, reading: Reading) -> Cases:
     _check_header(table)
     name = table.source.name if table.source else "cases"
     literals, values, columns = [], [], []
-    for column, heading in enumerate(table.header):
+    for column, heading in enumerate(map(unguarded, table.header)):
         cells = [row[column] for row in table.rows]
         origin = f"<{name}, column {column + 1}>"
         if spellings := reading.lexicon().spellings(_whole(origin, heading)):

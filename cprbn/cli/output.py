@@ -5,6 +5,8 @@ import io
 import json
 from collections.abc import Iterable, Sequence
 
+from cprbn.export.spreadsheet import SEPARATOR, guarded
+
 
 def probability(value: float) -> str:
     return f"{value:.10g}"
@@ -21,11 +23,12 @@ def as_json(value: object) -> str:
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> str:
+    """A row that has another separator in it gets all its text in quotes."""
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
+    plain = csv.writer(text, lineterminator="\n")
+    quoting = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    for row in rows:
+        splits = any(isinstance(cell, str) and SEPARATOR.search(cell) for cell in row)
+        cells = [guarded(cell) if isinstance(cell, str) else cell for cell in row]
+        (quoting if splits else plain).writerow(cells)
     return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet takes a cell that starts with one of these for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell

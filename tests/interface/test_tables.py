@@ -1,6 +1,8 @@
 """CSV files as facts and as cases, as people save and type them."""
 
+import csv
 import json
+import math
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -227,3 +229,17 @@ def test_input_relations_and_observations_of_a_network():
     rich = saved("name;is\nann;Yes\nbob;no\n", "rich.csv")
     found = cprbn.load(model, rich, saved("name\tseen\nann\t1\n", "s.csv")).query()
     assert dict(found) == pytest.approx({"r(ann)": 0.8, "r(bob)": 0})
+
+
+@quick
+@pytest.mark.parametrize(
+    "atom", ["-a", "'-a'", "'=a'(b)", "-p('X')", "p('x;=1+1;y')", "p('x;\"@a;-1')", "p('x;''=1')"]
+)
+def test_sampled_worlds_hold_no_formula_and_read_back_as_cases(atom):
+    saved(f"0.5::({atom}). 0.5::'+'. 0.5::zz.", "odd.cpl")
+    text = CliRunner().invoke(main, ["sample", "odd.cpl", "--format", "csv"]).stdout
+    for separator in ",;\t":
+        cells = [cell for row in csv.reader(text.splitlines(), delimiter=separator) for cell in row]
+        assert not any(cell.lstrip('"').startswith(tuple("=+-@")) for cell in cells)
+    found = cprbn.load("odd.cpl").query_cases(saved(text))
+    assert [case.log_evidence for case in found] == pytest.approx([math.log(1 / 8)] * 10)
