@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeGuard
 
 from cprbn.api.languages.reading import Reading
-from cprbn.errors import InputError, Place, Source
+from cprbn.errors import InputError, Place
 from cprbn.export.spreadsheet import unguarded
 from cprbn.files import composed
+from cprbn.ground.unknown import ONLY_ATOMS, Heading
 from cprbn.tables import HEADER, TRUTHS, Table, read_table
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def is_frame(given: object) -> "TypeGuard[DataFrame]":
 
 
 def _whole(origin: str, text: str) -> Place:
-    return Place(Source(origin, text), 0, len(text))
+    return Place(Heading(origin, text), 0, len(text))
 
 
 def _table(given: Any) -> Table:
@@ -101,6 +102,7 @@ def _truths(table: Table, column: int, cells: list[str]) -> list[bool | None]:
     for cell, meaning in meanings.items():
         if cell and meaning is None:
             advice = "Write true or false, yes or no, 1 or 0. An empty cell is unobserved."
+            advice += f"\n{ONLY_ATOMS}"
             cause = f"{cell!r:.100} is neither true nor false"
             raise table.fault(cells.index(cell), column, cause, advice)
     return list(map(meanings.__getitem__, cells))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cprbn import progress
 from cprbn.cplogic.clauses import read_clause
+from cprbn.cplogic.imports import CPLINT_LIBRARIES, PROBLOG_LIBRARIES
 from cprbn.cplogic.notations import BUNDLED, expanded
 from cprbn.cplogic.parser import Parser
 from cprbn.cplogic.tokens import TOKEN
@@ -31,8 +32,6 @@ _WITHOUT_EFFECT = {
     *("use_rendering", "table", "action", "discontiguous", "multifile", "style_check"),
     *("initialization", "module", "encoding", "true"),
 }
-_CPLINT_LIBRARIES = {"pita", "mcintyre", "viterbi", "kbest"}
-_PROBLOG_LIBRARIES = {"lists", "apply"}
 # These change how a ProbLog file reads, so that no call would reveal that they are missing.
 _REFUSED_LIBRARIES = {"aproblog", "pitaind", "scope"}
 _MEANING_SETTINGS = {"single_var", "prism_memoization"}
@@ -172,7 +171,7 @@ class _Reader:
         match goal:
             case ("use_module" | "ensure_loaded", ("library", name), *_):
                 self._library(show(name).strip("'"), parser)
-                self.plain &= name in _PROBLOG_LIBRARIES
+                self.plain &= name in PROBLOG_LIBRARIES
                 return
             case ("unknown", "fail" | "error" as policy):
                 self.unknown_fails = policy == "fail"
@@ -216,7 +215,7 @@ class _Reader:
             parser.reads_aggregates |= name == "aggregate"
             if name == "collect":
                 parser.infix["=>"] = operator(700, "yfx")
-        if name in _CPLINT_LIBRARIES:
+        if name in CPLINT_LIBRARIES:
             self.dialect = Dialect.CPLINT
 
     def _consult(self, names: Term, path: Path | None, folder: Path | None) -> None:

@@ -1,7 +1,9 @@
 """What to say when a predicate without clauses is called."""
 
-from cprbn.errors import InputError, Place
+from cprbn.cplogic.imports import missing_libraries
+from cprbn.errors import InputError, Place, Source
 from cprbn.program.builtins import BUILTINS
+from cprbn.program.goals import calls
 from cprbn.program.rules import Program
 from cprbn.program.terms import Predicate, predicate
 from cprbn.program.writer import show_predicate
@@ -40,6 +42,12 @@ _REASONS = {
     ),
 }
 
+ONLY_ATOMS = "Each column of cases is an atom of the model. Leave out any other, such as an id."
+
+
+class Heading(Source):
+    """The text above a column of cases."""
+
 
 def is_empty(key: Predicate, program: Program) -> bool:
     """Whether a predicate without clauses is simply false."""
@@ -60,7 +68,32 @@ def unknown_predicate(key: Predicate, program: Program, place: Place | None) -> 
         close = get_close_matches(name, {other for other, _ in known}, n=1, cutoff=0.7)
         others = sorted(k for k in known if k[0] in close)
         others = [other for other in others if other[1] == key[1]] or others
-    advice = f"If it is meant to be empty, declare it with  :- dynamic {shown}."
-    if others:
-        advice = f"Did you mean {' or '.join(map(show_predicate, others[:3]))}?"
+    hints = [f"Did you mean {' or '.join(map(show_predicate, others[:3]))}?"] if others else []
+    if place and isinstance(place.source, Heading):
+        hints.append(ONLY_ATOMS)
+    else:
+        hints += [*_about_tables(name, program), *_about_libraries(program)]
+    advice = "\n".join(hints) or f"If it is meant to be empty, declare it with  :- dynamic {shown}."
     return InputError(f"{shown} has no clauses", place, advice)
+
+
+def _about_tables(name: str, program: Program) -> list[str]:
+    """Those that may have been meant: they have this name, or no rule calls them."""
+    called = {predicate(atom) for rule in program.rules if rule.body for atom in calls(rule.body)}
+    tables = {
+        rule.place.source.name: predicate(rule.heads[0])
+        for rule in program.rules
+        if rule.place and rule.place.source.name.lower().endswith(".csv")
+    }
+    lines = [
+        f"{file} defines {show_predicate(key)}."
+        for file, key in tables.items()
+        if key[0] == name or key not in called
+    ]
+    rule = "A table's name is its predicate, and each column but `probability` is an argument."
+    return [*lines[:5], rule] if lines else []
+
+
+def _about_libraries(program: Program) -> list[str]:
+    names = " or ".join(f"library({name})" for name in missing_libraries(program)[:5])
+    return [f"It may be from {names}, which is not supported."] if names else []

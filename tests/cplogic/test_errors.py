@@ -162,3 +162,11 @@ def test_a_large_caller_does_not_count_against_the_memory_limit():
 def test_a_product_too_small_for_a_double_is_refused_in_its_place():
     with pytest.raises(cprbn.InputError, match=r"<text>:1:1: .* too small"):
         cprbn.parse("a() = 1e-200 * 1e-200;", "rbn").query()
+
+
+def test_a_call_into_an_unsupported_library_names_it():
+    text = ":- use_module(library(string)). b(X) :- concat([a,b],X)."
+    assert "library(string), which is not supported" in refusal(text, "b(_)")
+    assert "dynamic" not in refusal(text, "b(_)")
+    text = "% :- use_module(library(string)).\n:- use_module(library(lists)). b :- nope."
+    assert "dynamic nope/0" in refusal(text, "b")

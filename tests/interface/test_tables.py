@@ -243,3 +243,28 @@ def test_sampled_worlds_hold_no_formula_and_read_back_as_cases(atom):
         assert not any(cell.lstrip('"').startswith(tuple("=+-@")) for cell in cells)
     found = cprbn.load("odd.cpl").query_cases(saved(text))
     assert [case.log_evidence for case in found] == pytest.approx([math.log(1 / 8)] * 10)
+
+
+@quick
+@pytest.mark.parametrize(
+    ("name", "text", "defined"),
+    [
+        ("EDGE.CSV", "a,b\nx,y\n", "'EDGE'/2"),
+        ("edge (1).csv", "a,b\nx,y\n", "'edge (1)'/2"),
+        ("edge.csv", "a,b,p\nx,y,0.5\n", "edge/3"),
+    ],
+)
+def test_a_table_that_misses_its_predicate_says_what_it_defines(name, text, defined):
+    with pytest.raises(cprbn.InputError, match="edge/2 has no clauses") as caught:
+        cprbn.load("paths.cpl", saved(text, name)).query()
+    assert f"{name} defines {defined}." in caught.value.advice
+    assert "dynamic" not in caught.value.advice
+
+
+@pytest.mark.parametrize("method", ["query_cases", "learn"])
+@pytest.mark.parametrize("text", ["id,wet\n1,yes\n", "id,wet\n1,yes\n2,no\n"])
+def test_a_column_that_is_no_atom_is_to_be_left_out(method, text):
+    model = cprbn.parse("t(_)::wet." if method == "learn" else WET)
+    with pytest.raises(cprbn.InputError, match="Leave out any other") as caught:
+        getattr(model, method)(saved(text))
+    assert "dynamic" not in caught.value.advice
