@@ -25,6 +25,7 @@ _NEGATIONS, _LIST_CELLS = ("\\+", "not"), (".", "[|]")
 _SPECIAL_FUNCTORS = {*_NEGATIONS, *_LIST_CELLS}
 _AGGREGATED = re.compile(r"<\s*([A-Z_]\w*)\s*>(?=\s*[,)])")
 _CLOSERS = {")", "]", "}", ",", "|"}
+_CONNECTIVES = {",", ";", "|"}  # their chains become flat, so they may have any length
 _STRAYS = {
     "'": "this quote is not closed on its line",
     '"': "this string is not closed",
@@ -98,7 +99,7 @@ class Parser:
         self._depth += 1
         if self._depth > TERM_DEPTH:
             raise too_deep()
-        waiting: list[tuple[Term, str, Operator]] = []
+        waiting: list[tuple[Term, str, Operator, int]] = []  # each with its number in its chain
         term, priority = self._primary(limit, in_argument)
         while self._kind in ("symbol", "punctuation", "word"):
             name = self._token
@@ -107,18 +108,23 @@ class Parser:
             operator = self.infix.get(name)
             if not operator or operator.priority > limit or (in_argument and name in _CLOSERS):
                 break
+            links = 0
             while waiting and waiting[-1][2].right < operator.priority:
-                left, joint, (priority, _, _) = waiting.pop()
+                left, joint, (priority, _, _), links = waiting.pop()
                 term = (joint, left, term)
             if priority > operator.left:
                 self._fail(f"{name} cannot follow here without brackets")
+            if priority != operator.priority:  # it continues no chain that groups to the left
+                links = waiting[-1][3] if waiting and waiting[-1][2] == operator else 0
+            if links >= TERM_DEPTH and name not in _CONNECTIVES:
+                raise too_deep()
             self._advance()
-            waiting.append((term, ";" if name == "|" else name, operator))
+            waiting.append((term, ";" if name == "|" else name, operator, links + 1))
             if name == "<-" and self._kind == "end":
                 term, priority = "true", 0
             else:
                 term, priority = self._primary(operator.right, in_argument)
-        for left, joint, _ in reversed(waiting):
+        for left, joint, _, _ in reversed(waiting):
             term = (joint, left, term)
         self._depth -= 1
         return term

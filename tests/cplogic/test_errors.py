@@ -170,3 +170,15 @@ def test_a_call_into_an_unsupported_library_names_it():
     assert "dynamic" not in refusal(text, "b(_)")
     text = "% :- use_module(library(string)).\n:- use_module(library(lists)). b :- nope."
     assert "dynamic nope/0" in refusal(text, "b")
+
+
+@pytest.mark.parametrize("link", ["1+", "1-2*3+", "2^", "a:", "a->"])
+def test_a_chain_of_a_million_operators_is_refused_where_it_gets_too_deep(link):
+    with pytest.raises(cprbn.LimitError, match=r"<text>:1:\d{4}: a term is nested"):
+        cprbn.parse(f"a(X) :- X is {link * 10**6}1.")
+
+
+@pytest.mark.parametrize("link", ["0 < 1+1, ", "0 > 1+1 ; "])
+def test_conjunctions_and_disjunctions_have_any_length(link):
+    model = cprbn.parse(f"0.5::a :- {link * 3000} X is {'1*1+' * 1500}1, X > 0.")
+    assert model.query()["a"] == pytest.approx(0.5)
