@@ -226,3 +226,8 @@ def test_problog_reads_a_term_as_it_was(term):
 def test_translating_does_not_import_problog():
     check = "import sys, cprbn.export.problog; sys.exit('problog' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_a_probability_to_be_learnt_keeps_its_start_or_lack_of_one():
+    rules = "t(_)::a.\n0.5::b.\nt(_)::c(X); t(0.25)::d; t(_)::e; 0.1::f :- g(X).\ng(1).\n"
+    assert cprbn.parse(rules).translate().startswith(rules)

@@ -16,6 +16,7 @@ from cprbn.export.problog.syntax import subterms
 from cprbn.graphs import reachable
 from cprbn.program.builtins import BUILTINS, UNIFY, is_builtin, is_metacall
 from cprbn.program.goals import CONTROL, Findall, body_of, calls, walk
+from cprbn.program.probabilities import is_mark
 from cprbn.program.rules import Program, Rule, definitions
 from cprbn.program.schedule import schedule
 from cprbn.program.terms import Predicate, Real, Term, arguments, predicate, variables
@@ -91,7 +92,8 @@ def caveats(found: Survey, translated: Sequence[Rule]) -> Iterator[str]:
     known = [rule.distribution for rule in translated if rule.distribution]
     if any(0 < p < SMALLEST_PROBABILITY for chances, rest in known for p in (*chances, rest)):
         yield f"reads a probability under {SMALLEST_PROBABILITY:g} as 0, and there is one here"
-    if any(rule.annotations and rule.distribution is None for rule in translated):
+    unsettled = [rule.annotations for rule in translated if rule.distribution is None]
+    if any(written and not any(map(is_mark, written)) for written in unsettled):
         yield f"reads a computed probability under {SMALLEST_PROBABILITY:g} as 0"
     computed = subterms(atom[2] for atom in atoms if predicate(atom) == ("is", 2))
     if any(isinstance(t, Real) or (isinstance(t, tuple) and t[0] == "/") for t in computed):

@@ -33,7 +33,7 @@ from cprbn.program.goals import (
     map_calls,
     visible_variables,
 )
-from cprbn.program.probabilities import Distribution
+from cprbn.program.probabilities import Distribution, is_mark
 from cprbn.program.rules import Observation, Program, Query, Rule
 from cprbn.program.schedule import open_predicates, schedule
 from cprbn.program.terms import (
@@ -159,7 +159,12 @@ class _Translator:
     def _annotations(self, rule: Rule) -> tuple[Term, ...]:
         written = rule.annotations or ()
         if rule.distribution is None:
-            return tuple(stock_arithmetic(t, self.program.dialect, kept=False) for t in written)
+            return tuple(
+                ("t", Var(f"_#start{k}"))
+                if is_mark(term) and not term[1].is_given
+                else stock_arithmetic(term, self.program.dialect, kept=False)
+                for k, term in enumerate(written)
+            )
         return tuple(map(_probability, written, rule.distribution.chances))
 
     def _without_small_probability(self, rule: Rule, event: list[Var]) -> Iterator[Rule]:
