@@ -1,21 +1,6 @@
 """Exact inference for CP-logic theories and relational Bayesian networks, on ProbLog."""
 
-from cprbn.api.loading import load, parse
-from cprbn.api.model import Model
-from cprbn.api.results.case_answers import CaseAnswers
-from cprbn.api.results.comparison import Comparison
-from cprbn.api.results.explanations import Explanations
-from cprbn.api.results.learned import Learned
-from cprbn.api.results.marginals import Marginals
-from cprbn.api.results.most_probable import MostProbable
-from cprbn.api.results.network import Network
-from cprbn.api.results.plan import Plan
-from cprbn.api.results.tree import Tree
-from cprbn.api.results.worlds import Worlds
-from cprbn.errors import Error, ImpossibleEvidence, InputError, LimitError
-from cprbn.program.formulas import OfSum
-from cprbn.tasks.results import Explanation, Failure, Outcome
-
+# ruff: noqa: F405
 __all__ = [
     "CaseAnswers",
     "Comparison",
@@ -39,3 +24,19 @@ __all__ = [
     "load",
     "parse",
 ]
+
+# The names load at first use, so that the command can catch Ctrl-C before its slow imports.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cprbn.api.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'cprbn' has no attribute {name!r}")
+        from cprbn.api import public
+
+        return globals().setdefault(name, getattr(public, name))
+
+    def __dir__() -> list[str]:
+        return [*__all__, *(name for name in globals() if name.startswith("__"))]

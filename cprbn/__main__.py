@@ -1,4 +1,4 @@
-from cprbn.cli.main import main
+from cprbn.cli.start import start
 
 if __name__ == "__main__":
-    main()
+    start()

@@ -49,7 +49,18 @@ def asking_of(queries: Iterable[Queries], options: Options) -> Asking:
 
 
 def limits_of(options: Options) -> Limits:
-    return Limits(options.get("time_limit"), options.get("memory_limit"))
+    return Limits(
+        checked_limit("time", options.get("time_limit")),
+        checked_limit("memory", options.get("memory_limit")),
+    )
+
+
+def checked_limit(kind: str, value: object) -> float | None:
+    if value is None:
+        return None
+    if not isinstance(value, Real) or not isfinite(value) or value <= 0:
+        raise InputError(f"the {kind} limit must be a finite number above 0, not {value!r}")
+    return float(value)
 
 
 def given(text: str, role: str) -> Place:

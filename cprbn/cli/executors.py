@@ -4,13 +4,11 @@ That is None without either option. Otherwise it is open for as long as the comm
 """
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import wraps
 from typing import Any
 
 import click
-
-from cprbn.cli.running import ending_on_faults
 
 _MOST_JOBS = 1024
 
@@ -29,9 +27,7 @@ def takes_executor(command: Callable[..., None]) -> Callable[..., None]:
     def with_executor(jobs: int | None, scheduler: str | None, **options: Any) -> None:
         if jobs is not None and scheduler is not None:
             raise click.UsageError("Give --jobs or --scheduler, not both.")
-        with ExitStack() as stack:
-            with ending_on_faults():
-                executor = stack.enter_context(_executor(jobs, scheduler))
+        with _executor(jobs, scheduler) as executor:
             command(executor=executor, **options)
 
     return with_executor

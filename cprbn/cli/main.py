@@ -13,9 +13,16 @@ from cprbn.cli.commands.sample import sample
 from cprbn.cli.commands.shell import shell
 from cprbn.cli.commands.translate import translate
 from cprbn.cli.commands.tree import tree
+from cprbn.cli.running import ending_on_faults
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        with ending_on_faults():  # click would end Ctrl-C with the status of a fault
+            return super().invoke(ctx)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="cprbn", prog_name="cprbn")
 def main() -> None:
     """Exact probabilities for CP-logic theories and relational Bayesian networks.

@@ -1,15 +1,16 @@
 """The options that several commands share."""
 
-import math
 from collections.abc import Callable
+from functools import partial
 
 import click
 
+from cprbn.api.asking import checked_limit
+from cprbn.cli.running import checking_usage
 from cprbn.plan.jobs import ENGINES, SPLITS
 
 Command = Callable[..., None]
 
-_POSITIVE = click.FloatRange(min=0, min_open=True, max=math.inf, max_open=True)
 FORMAT = click.option(
     "--format",
     "form",
@@ -56,15 +57,20 @@ def _settings(
     return values
 
 
+def _limit(kind: str, _context: click.Context, _option: click.Parameter, value: object) -> object:
+    with checking_usage():
+        return checked_limit(kind, value)
+
+
+_QUERIES = click.option(
+    *("-q", "--query", "queries"),
+    multiple=True,
+    metavar="ATOM",
+    help="A query, variables allowed. Repeatable; replaces the file's queries.",
+)
 _QUESTION = [
     click.argument("model", type=click.Path()),
     click.argument("data", nargs=-1, type=click.Path()),
-    click.option(
-        *("-q", "--query", "queries"),
-        multiple=True,
-        metavar="ATOM",
-        help="A query, variables allowed. Repeatable; replaces the file's queries.",
-    ),
     click.option(
         *("-e", "--evidence"),
         multiple=True,
@@ -84,17 +90,29 @@ _QUESTION = [
         callback=_settings,
         help="The value of a parameter, #NAME or $NAME, of a relational Bayesian network.",
     ),
-    click.option("--time-limit", type=_POSITIVE, metavar="S", help="Give up after S seconds."),
+    click.option(
+        "--time-limit",
+        type=float,
+        callback=partial(_limit, "time"),
+        metavar="S",
+        help="Give up after S seconds.",
+    ),
     click.option(
         "--memory-limit",
-        type=_POSITIVE,
+        type=float,
+        callback=partial(_limit, "memory"),
         metavar="GB",
         help="Use no more memory than this. Default: three quarters of the machine's.",
     ),
 ]
 
 
-def takes_question(command: Command) -> Command:
+def takes_model(command: Command) -> Command:
+    """A question but for its queries."""
     for parameter in reversed(_QUESTION):
         command = parameter(command)
     return command
+
+
+def takes_question(command: Command) -> Command:
+    return _QUERIES(takes_model(command))

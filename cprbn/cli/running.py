@@ -26,7 +26,7 @@ def ask(
     **options: Any,
 ) -> T:
     gc.disable()  # reading makes millions of tuples and no cycles, and the process ends soon
-    with ending_on_faults(), watched(Limits(None if each_timed else options["time_limit"])):
+    with watched(Limits(None if each_timed else options["time_limit"])):
         return method(cprbn.load(model, *data, reuse=False), *queries, **options)
 
 
@@ -39,6 +39,15 @@ def ending_on_faults() -> Iterator[None]:
         fail(str(error), status_of(error))
     except KeyboardInterrupt:
         fail("interrupted", INTERRUPTED)
+
+
+@contextmanager
+def checking_usage() -> Iterator[None]:
+    """What the API refuses here is wrong usage, not a fault in the input."""
+    try:
+        yield
+    except cprbn.InputError as error:
+        raise click.UsageError(str(error)) from None
 
 
 def status_of(error: cprbn.Error) -> int:

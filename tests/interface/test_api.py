@@ -89,3 +89,14 @@ def test_a_model_has_only_the_methods_in_the_manual():
         methods = {name for name, _ in inspect.getmembers(kind, inspect.isfunction)}
         public = {name for name in methods - set(dir(tuple)) if not name.startswith("_")}
         assert {name for name in public if not re.search(rf"[`.]{name}\(", manual)} == set()
+
+
+@pytest.mark.parametrize("name", ["time_limit", "memory_limit"])
+@pytest.mark.parametrize("value", [0, -1, float("nan"), float("inf"), "3"])
+def test_a_limit_is_a_number_above_0(name, value):
+    with pytest.raises(cprbn.InputError, match="limit must be a finite number above 0"):
+        cprbn.parse(TEXT).query(**{name: value})
+
+
+def test_every_exported_name_is_there():
+    assert all(name in dir(cprbn) and getattr(cprbn, name) for name in cprbn.__all__)

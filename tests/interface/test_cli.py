@@ -3,12 +3,16 @@ import math
 import os
 import signal
 import subprocess
+import sys
 import time
+from unittest.mock import patch
 
 import psutil
 import pytest
+from click.testing import CliRunner
 from pytest import approx
 
+from cprbn.cli.main import main
 from tests.support.command import CPRBN, cprbn, posix
 
 
@@ -113,3 +117,41 @@ def test_progress_shows_on_a_terminal(endless):
         while b"error" not in shown:
             shown += os.read(ours, 4096)
     assert b"grounding 1 s" in shown or b"grounding 2 s" in shown
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "run --time-limit nan",
+        "shell --memory-limit nan",
+        "run --split rank-one --engine sdd",
+        "plan --split rank-one --engine problog",
+        "network --relations -o m.net",
+        "learn -q sure",
+    ],
+)
+def test_wrong_usage(model, arguments):
+    assert CliRunner().invoke(main, [*arguments.split(), str(model)]).exit_code == 2
+
+
+def test_learn_offers_no_query():
+    assert "--query" not in CliRunner().invoke(main, ["learn", "--help"]).stdout
+
+
+@pytest.mark.parametrize("module", ["click", "cprbn.errors", "cprbn.api.model"])
+def test_ctrl_c_during_the_imports(module):
+    script = f"""if True:
+        import runpy, signal, sys
+        def press(event, arguments):
+            if event == "import" and arguments[0] == {module!r}:
+                signal.raise_signal(signal.SIGINT)
+        sys.addaudithook(press)
+        runpy.run_module("cprbn", run_name="__main__")
+    """
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (130, "error: interrupted\n")
+
+
+def test_ctrl_c_during_the_output(model):
+    with patch("cprbn.cli.commands.run.emit", side_effect=KeyboardInterrupt):
+        assert CliRunner().invoke(main, ["run", str(model)]).exit_code == 130

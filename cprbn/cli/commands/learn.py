@@ -6,7 +6,7 @@ import click
 
 import cprbn
 from cprbn.api.results.learned import Learned
-from cprbn.cli.options import FORMAT, takes_question
+from cprbn.cli.options import FORMAT, takes_model
 from cprbn.cli.output import as_csv, as_json
 from cprbn.cli.running import ask, emit
 from cprbn.tasks.learning.problem import Search
@@ -16,7 +16,7 @@ _COUNT: dict[str, Any] = {"type": click.IntRange(min=0), "metavar": "N", "show_d
 
 
 @click.command()
-@takes_question
+@takes_model
 @click.option(
     "--cases",
     type=click.Path(),
@@ -46,9 +46,7 @@ def learn(form: str, **question: Any) -> None:
     These are each t(_) of a CP-theory, and each #p and $w of a network that --set leaves open.
     The fit is by maximum likelihood.
     """
-    if question["queries"]:
-        raise click.UsageError("learn takes no query")
-    learned: Learned = ask(cprbn.Model.learn, **question)
+    learned: Learned = ask(cprbn.Model.learn, queries=(), **question)
     if form == "json":
         fields = ("parameters", "log_likelihood", "converged", "iterations", "cases", "uninformed")
         emit(as_json({field: getattr(learned, field) for field in fields}))

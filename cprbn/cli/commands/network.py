@@ -8,16 +8,7 @@ import click
 import cprbn
 from cprbn.api.arguments import FORMS, NETWORK_SUFFIXES, network_suffix
 from cprbn.cli.options import COUNTERFACTUAL, takes_question
-from cprbn.cli.running import ask
-from cprbn.errors import InputError
-
-
-def _with_known_suffix(_context: click.Context, _option: click.Parameter, path: Path) -> Path:
-    try:
-        network_suffix(path)
-    except InputError as error:
-        raise click.BadParameter(str(error)) from None
-    return path
+from cprbn.cli.running import ask, checking_usage
 
 
 @click.command()
@@ -28,7 +19,6 @@ def _with_known_suffix(_context: click.Context, _option: click.Parameter, path: 
     required=True,
     type=click.Path(path_type=Path, readable=False),
     metavar="FILE",
-    callback=_with_known_suffix,
     help=f"The file to write. Its suffix picks the format: {', '.join(NETWORK_SUFFIXES)}.",
 )
 @click.option(
@@ -43,4 +33,6 @@ def _with_known_suffix(_context: click.Context, _option: click.Parameter, path: 
 )
 def network(**question: Any) -> None:
     """Write the Bayesian network, for other tools or as a picture."""
+    with checking_usage():
+        network_suffix(question["output"], drawn=question["relations"])
     ask(cprbn.Model.network, **question)

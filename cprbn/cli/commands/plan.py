@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 import cprbn
+from cprbn.api.arguments import method_of
 from cprbn.cli.options import COUNTERFACTUAL, ENGINE, FORMAT, SPLIT, takes_question
 from cprbn.cli.output import as_columns, as_csv, as_json
-from cprbn.cli.running import ask, emit
+from cprbn.cli.running import ask, checking_usage, emit
 from cprbn.limits import GIGABYTE
 from cprbn.plan.costs import Cost
 
@@ -21,6 +22,8 @@ from cprbn.plan.costs import Cost
 @FORMAT
 def plan(form: str, **question: Any) -> None:
     """Check the model, and print its sizes and predicted cost. No inference."""
+    with checking_usage():
+        method_of(question["engine"], question["split"])
     emit(_written(ask(cprbn.Model.plan, **question), form))
 
 

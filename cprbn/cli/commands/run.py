@@ -7,12 +7,13 @@ from typing import Any
 import click
 
 import cprbn
+from cprbn.api.arguments import method_of
 from cprbn.api.results.case_answers import CaseAnswers
 from cprbn.cli.executors import takes_executor
 from cprbn.cli.marginals import marginal_fields, written_marginals
 from cprbn.cli.options import APPROXIMATE, COUNTERFACTUAL, ENGINE, FORMAT, SPLIT, takes_question
 from cprbn.cli.output import as_columns, as_csv, as_json, probability
-from cprbn.cli.running import FAULT, LIMIT, ask, emit, note_nothing_asked
+from cprbn.cli.running import FAULT, LIMIT, ask, checking_usage, emit, note_nothing_asked
 
 _MOST_FAULTS = 10
 
@@ -33,6 +34,8 @@ _MOST_FAULTS = 10
 @takes_executor
 def run(form: str, cases: str | None, approximate: bool, **question: Any) -> None:
     """Print the probability of each query. With none, of every atom."""
+    with checking_usage():
+        method_of(question["engine"], question["split"])
     if cases is None:
         result = ask(cprbn.Model.query, approximate=approximate, **question)
         if not result:

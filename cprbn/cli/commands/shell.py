@@ -15,7 +15,7 @@ import click
 import cprbn
 from cprbn.cli.display import watched
 from cprbn.cli.options import APPROXIMATE, COUNTERFACTUAL, ENGINE, takes_question
-from cprbn.cli.running import INTERRUPTED, emit, ending_on_faults, fail, status_of
+from cprbn.cli.running import INTERRUPTED, emit, fail, status_of
 from cprbn.limits import Limits, deep_terms
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def shell(model: str, data: tuple[str, ...], **question: Any) -> None:
     """Ask, observe and intervene at a prompt. The model is compiled once."""
     from cprbn.cli.dialogue import Dialogue
 
-    with ending_on_faults(), watched(Limits()), deep_terms():
+    with watched(Limits()), deep_terms():
         dialogue = Dialogue(partial(cprbn.load, model, *data), **question)
     if not sys.stdin.isatty():
         sys.exit(_converse(dialogue, is_typed=False))

@@ -10,7 +10,7 @@ import cprbn
 from cprbn.api.arguments import DEFAULT_NODES, PICTURE_SUFFIXES, check_tree
 from cprbn.cli.options import FORMAT, takes_question
 from cprbn.cli.output import as_csv, as_json, probability
-from cprbn.cli.running import ask, emit
+from cprbn.cli.running import ask, checking_usage, emit
 from cprbn.export.tree import Node, Tree, latest, remarks
 
 
@@ -34,10 +34,8 @@ from cprbn.export.tree import Node, Tree, latest, remarks
 @FORMAT
 def tree(form: str, **question: Any) -> None:
     """Print a CP-theory's execution model. -q marks the leaves in which an atom holds."""
-    try:
+    with checking_usage():
         check_tree(question["max_nodes"], question["output"])
-    except cprbn.InputError as error:
-        raise click.UsageError(str(error)) from None
     if question["output"] and form != "text":
         raise click.UsageError("--format is for standard output, and cannot go with -o")
     found = ask(cprbn.Model.tree, **question)
