@@ -11,6 +11,7 @@ from cprbn.plan.systems import find_loops
 from cprbn.program.rules import Program
 from cprbn.tasks.faults import impossible_evidence
 from cprbn.tasks.lifting import prepare_lifted
+from cprbn.tasks.solve import _MANAGER_BYTES
 
 
 class Plan(NamedTuple):
@@ -29,7 +30,8 @@ class Plan(NamedTuple):
     entries: dict[str, float]  # the total size of the tables under each way to split a gate
     costs: dict[str, Cost | None]  # None if not worth costing, infinite if given up
     choice: str
-    fits: bool  # within the memory limit
+    fits: bool  # not predicted to exceed the memory limit
+    trial: bool  # a bounded trial of formulas comes first, and may make the choice needless
     lifting: list[str]  # what was lifted, and what prevented more
     parents: list[str]  # the parent formulas of a relational Bayesian network
 
@@ -49,6 +51,9 @@ def plan(program: Program, method: Method, limits: Limits) -> Plan:
 
     ways = {job.way for job in jobs}
     swept = found.is_swept(limits)
+    choice = "sdd, causal order" if swept else " and ".join(sorted(ways)) or "none needed"
+    is_stock = method.engine == "problog"  # whose cost is not predicted
+    is_tried = found.order is not None and (found.order.is_mostly_logic() or not swept)
     return Plan(
         rules=sum(rule.place is not None for rule in program.rules),
         atoms=len({head for event in events for head in event.heads}),
@@ -71,8 +76,9 @@ def plan(program: Program, method: Method, limits: Limits) -> Plan:
             "sdd, causal order": found.sweep and found.sweep_cost,
             "native": total([job.native for job in jobs], NUMPY_IMPORT_SECONDS),
         },
-        choice="sdd, causal order" if swept else " and ".join(sorted(ways)) or "none needed",
-        fits=swept or fits(found.jobs_cost, limits),
+        choice="problog" if is_stock else choice,
+        fits=is_stock or swept or fits(found.jobs_cost, limits),
+        trial=is_tried and not is_stock and limits.memory() > _MANAGER_BYTES,
         lifting=lifting,
         parents=[dependence.formula for dependence in program.dependences],
     )

@@ -100,3 +100,13 @@ def test_a_limit_is_a_number_above_0(name, value):
 
 def test_every_exported_name_is_there():
     assert all(name in dir(cprbn) and getattr(cprbn, name) for name in cprbn.__all__)
+
+
+def test_a_plan_says_when_a_trial_comes_first():
+    model = cprbn.parse(
+        "n(X) :- between(1,5,X). 0.5::e(X,Y) :- n(X), n(Y), X < Y."
+        " p(X,Y) :- e(X,Y) ; e(Y,X). p(X,Z) :- p(X,Y), p(Y,Z). query(p(1,5))."
+    )
+    assert dict(model.plan().to_rows())["choice"].startswith("a bounded trial of formulas")
+    assert not model.plan(engine="native").trial
+    assert not cprbn.parse(TEXT).plan().trial

@@ -155,3 +155,8 @@ def test_ctrl_c_during_the_imports(module):
 def test_ctrl_c_during_the_output(model):
     with patch("cprbn.cli.commands.run.emit", side_effect=KeyboardInterrupt):
         assert CliRunner().invoke(main, ["run", str(model)]).exit_code == 130
+
+
+def test_plan_as_csv_has_a_header_and_names_the_engine_asked_for(model):
+    lines = cprbn("plan", model, "--engine", "problog", "--format", "csv").stdout.splitlines()
+    assert (lines[0], lines[-1]) == ("item,value", "choice,problog")

@@ -18,6 +18,7 @@ class Plan(Tabular, plan.Plan):
     def _rows(self) -> Rows:
         loops = f"{self.loops:,}, the largest of {self.largest_loop:,} atoms" if self.loops else 0
         fit = "" if self.fits else ", over the memory limit"
+        trial = "a bounded trial of formulas, and if that fails " * self.trial
         rows = [
             ("rules", f"{self.rules:,}"),
             ("question", f"{self.queries:,} asked, {self.observations:,} observed"),
@@ -27,7 +28,7 @@ class Plan(Tabular, plan.Plan):
             ("width", self.width),
             *((f"tables, {split}", _entries(size)) for split, size in self.entries.items()),
             *((name, _cost(cost)) for name, cost in self.costs.items()),
-            ("choice", self.choice + fit),
+            ("choice", trial + self.choice + fit),
         ]
         rows += [("" if k else "lifting", text) for k, text in enumerate(self.lifting)]
         rows += [("" if k else "parent formulas", text) for k, text in enumerate(self.parents)]

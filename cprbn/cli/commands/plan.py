@@ -30,8 +30,8 @@ def plan(form: str, **question: Any) -> None:
 def _written(found: cprbn.Plan, form: str) -> str:
     if form == "json":
         return as_json(_finite(found._asdict()))
-    rows = found.to_rows()[1:]
-    return as_csv(rows) if form == "csv" else as_columns(rows)
+    rows = found.to_rows()
+    return as_csv(rows) if form == "csv" else as_columns(rows[1:])
 
 
 def _finite(value: object) -> object:
