@@ -33,9 +33,10 @@ class Asking(NamedTuple):
     do: tuple[tuple[Place, bool], ...]
     counterfactual: bool
     parameters: Mapping[str, float]
+    must_lift: bool
 
 
-def asking_of(queries: Iterable[Queries], options: Options) -> Asking:
+def asking_of(queries: Iterable[Queries], options: Options, engine: str = "auto") -> Asking:
     for name in options.keys() - Options.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {name!r}")
     texts = [q for some in queries for q in ([some] if isinstance(some, str) else some)]
@@ -45,6 +46,7 @@ def asking_of(queries: Iterable[Queries], options: Options) -> Asking:
         tuple(_literals(options.get("do", ()), "do")),
         options.get("counterfactual", False),
         dict(_parameters(options.get("parameters", {}))),
+        engine == "lifted",
     )
 
 

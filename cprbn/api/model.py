@@ -77,7 +77,7 @@ class Model:
     ) -> Marginals:
         """The probability of each instance of each query."""
         method = method_of(engine, split, approximate)
-        asking, limits = asking_of(queries, options), limits_of(options)
+        asking, limits = asking_of(queries, options, engine), limits_of(options)
         if asking.counterfactual or not self._reuse:
             task = partial(marginals, method=method)
             return Marginals(self._isolated(task, asking, limits, executor), self._spelling)
@@ -98,7 +98,7 @@ class Model:
         from cprbn.api.cases import is_frame, read_cases
 
         method = method_of(engine, split)
-        asking, limits = asking_of(queries, options), limits_of(options)
+        asking, limits = asking_of(queries, options, engine), limits_of(options)
         with deep_terms():
             literals, rows, table, _ = read_cases(cases, self._reading)
         asking = asking._replace(evidence=(*asking.evidence, *((at, True) for at in literals)))
@@ -116,7 +116,8 @@ class Model:
         **options: "Unpack[Options]",
     ) -> Plan:
         """The question's sizes and predicted costs, without inference."""
-        return Plan(*self._run(partial(plan, method=method_of(engine, split)), queries, options))
+        task = partial(plan, method=method_of(engine, split))
+        return Plan(*self._isolated(task, asking_of(queries, options, engine), limits_of(options)))
 
     def sample(
         self,

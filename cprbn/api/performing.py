@@ -108,4 +108,6 @@ def translate(program: Program, limits: Limits) -> str:
 
 def _read(reading: Reading, asking: Asking) -> tuple[Program, Question]:
     program, question = reading.program(asking)
-    return program, question._replace(counterfactual=asking.counterfactual)
+    return program, question._replace(
+        counterfactual=asking.counterfactual, must_lift=asking.must_lift
+    )

@@ -30,6 +30,8 @@ from cprbn.program.terms import (
 )
 from cprbn.tasks.prepare import Prepared, prepare
 
+GROUND = "the two worlds of a counterfactual are joined after grounding"
+
 
 @dataclass(frozen=True)
 class TwinLabels:
@@ -47,7 +49,9 @@ class TwinLabels:
         return f"actual {self.label(self.actual[atom])}" if atom in self.actual else self(atom)
 
 
-def imagine(program: Program, interventions: Sequence[Intervention]) -> Program:
+def imagine(
+    program: Program, interventions: Sequence[Intervention], must_lift: bool = False
+) -> Program:
     """The evidence is about the actual world, and the queries about the one that is changed."""
     if not program.causal:
         raise InputError(
@@ -68,6 +72,8 @@ def imagine(program: Program, interventions: Sequence[Intervention]) -> Program:
     both = twin(theory, names.index(switch), observed) if switch in names else None
     if both is None:  # the evidence means the same in either world
         return with_library(intervene(program, interventions))
+    if must_lift:
+        raise InputError(f"nothing can be lifted: {GROUND}", advice="Leave out --engine lifted.")
     return _written(either, prepared, both)
 
 

@@ -37,7 +37,11 @@ class Plan(NamedTuple):
 
 
 def plan(program: Program, method: Method, limits: Limits) -> Plan:
-    prepared, lifting, *_ = prepare_lifted(program, method, limits)
+    from cprbn.tasks.counterfactual import GROUND, TwinLabels
+
+    prepared, lifting, is_lifted, *_ = prepare_lifted(program, method, limits)
+    if lifting and not is_lifted and isinstance(program.label, TwinLabels):
+        lifting = [f"not lifted: {GROUND}"]
     method = method._replace(engine="auto") if method.engine == "lifted" else method
     theory, events = prepared.stratified.theory, prepared.theory.events
     found = make_plan(theory, prepared.open_atoms(), prepared.literals(), method, limits)

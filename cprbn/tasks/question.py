@@ -14,6 +14,7 @@ class Question(NamedTuple):
     evidence: tuple[Observation, ...] = ()  # these add to the model's own
     interventions: tuple[Intervention, ...] = ()
     counterfactual: bool = False  # the evidence is about the world without the interventions
+    must_lift: bool = False
 
 
 def pose(program: Program, question: Question) -> Program:
@@ -31,7 +32,7 @@ def pose(program: Program, question: Question) -> Program:
     if question.counterfactual:
         from cprbn.tasks.counterfactual import imagine
 
-        return imagine(program, question.interventions)
+        return imagine(program, question.interventions, question.must_lift)
     return with_library(intervene(program, question.interventions))
 
 

@@ -182,3 +182,16 @@ def test_a_chain_of_a_million_operators_is_refused_where_it_gets_too_deep(link):
 def test_conjunctions_and_disjunctions_have_any_length(link):
     model = cprbn.parse(f"0.5::a :- {link * 3000} X is {'1*1+' * 1500}1, X > 0.")
     assert model.query()["a"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("role", ["evidence", "do", "query"])
+def test_a_value_is_for_a_network(role):
+    asked, options = ("colour(x)=red", {}) if role == "query" else ("a", {role: "colour(x)=red"})
+    assert "relational Bayesian network" in refusal("0.5::colour(x,red). a.", asked, **options)
+
+
+def test_why_a_counterfactual_is_not_lifted():
+    text = "p(X):-between(1,30,X). 0.5::a(X):-p(X). 0.3::b. 0.1::s:-a(_),b."
+    options = {"evidence": "~s", "do": "b", "counterfactual": True}
+    assert "two worlds of a counterfactual" in refusal(text, "s", engine="lifted", **options)
+    assert "two worlds of a counterfactual" in cprbn.parse(text).plan("s", **options).lifting[0]

@@ -23,7 +23,9 @@ def read_question(asking: Asking) -> Question:
             raise InputError(f"only an atom can be forced, and {show(goal)} is not one", place)
         forced.append(Intervention(goal, value, place))
     return Question(
-        tuple(Query(read_goal(place), (), place) for place in asking.queries),
+        tuple(
+            Query(_without_value(read_goal(place), place), (), place) for place in asking.queries
+        ),
         tuple(
             Observation(goal, str(value).lower(), (), place)
             for goal, value, place in read_literals(asking.evidence)
@@ -56,7 +58,19 @@ def read_literals(given: Iterable[tuple[Place, bool]]) -> Iterator[tuple[Term, b
                 place.narrow(variable.written),
                 "A constant that starts with a capital needs quotes.",
             )
-        yield goal, value, place
+        yield _without_value(goal, place), value, place
+
+
+def _without_value(goal: Term, place: Place) -> Term:
+    """As a goal, `colour(x)=red` is a unification that always fails."""
+    match goal:
+        case ("=", str() | tuple() as atom, str() | int() as value) if atom != value:
+            raise InputError(
+                "ATOM=VALUE is for the categorical relations of a relational Bayesian network",
+                place,
+                "Write the atom as the theory has it, such as colour(x,red).",
+            )
+    return goal
 
 
 def _unsigned(goal: Term, value: bool) -> tuple[Term, bool]:
