@@ -22,6 +22,7 @@ from cprbn.program.rewrite import intervene
 from cprbn.program.rules import Intervention, Rule
 from cprbn.program.terms import LIST, Real, Text, make_list
 from tests.generators.theories import TWO
+from tests.support.running import posed
 from tests.support.stock import answers, read
 
 
@@ -230,4 +231,4 @@ def test_translating_does_not_import_problog():
 
 def test_a_probability_to_be_learnt_keeps_its_start_or_lack_of_one():
     rules = "t(_)::a.\n0.5::b.\nt(_)::c(X); t(0.25)::d; t(_)::e; 0.1::f :- g(X).\ng(1).\n"
-    assert cprbn.parse(rules).translate().startswith(rules)
+    assert translate(posed(rules)).startswith(rules)

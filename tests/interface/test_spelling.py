@@ -33,7 +33,7 @@ def test_a_letter_and_its_accent_are_one(written, language, text):
 
 
 def test_accents_in_values_and_parameters():
-    text = f"values c = {{{WHOLE}, tea}}; c() = softmax(0, 0); b() = #{WHOLE};"
+    text = f"values c = {{{WHOLE}, tea}}; c() = SOFTMAX 0, 0; b() = #{WHOLE};"
     found = cprbn.parse(text, "rbn").query_cases([{"c()": APART}], parameters={APART: 0.25})[0]
     assert (found[f"c = {APART}"], found["b"]) == approx((1, 0.25))
     learned = cprbn.parse(f"t(_)::{WHOLE}.").learn([{APART: True}, {APART: False}])
