@@ -10,6 +10,8 @@ from cprbn.errors import LimitError
 FILE_BYTES = 100_000_000
 TERM_DEPTH = 2_000
 LIST_LENGTH = 100_000
+KEPT_ITEMS = 60_000_000  # in the lists of all uncertain atoms, each of which has its own copy
+NAME_LENGTH = 10_000  # of an atom that built-ins put together
 INTEGER_BITS = 14_000
 COMPUTED_VALUES = 1_200_000  # distinct results of arithmetic and between/3 in one grounding
 RECURSION_DEPTH = 120_000  # calls inside each other, or values each computed from the last

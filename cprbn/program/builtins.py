@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from cprbn.errors import InputError, LimitError
-from cprbn.limits import COMPUTED_VALUES, LIST_LENGTH
+from cprbn.limits import COMPUTED_VALUES, ENDLESS, LIST_LENGTH, NAME_LENGTH
 from cprbn.program.arithmetic import Dialect, UnboundError, as_term, evaluate
 from cprbn.program.terms import (
     LIST,
@@ -178,19 +178,26 @@ def _atom_number(_: Dialect, name: Term, number: Term) -> Solutions:
 
 def _atom_concat(_: Dialect, a: Term, b: Term, whole: Term) -> Solutions:
     if not isinstance(a, Var) and not isinstance(b, Var):
-        return [(a, b, _text(a) + _text(b))]
+        return [(a, b, _joined([a, b]))]
     text = _text(whole)
     return [(text[:k], text[k:], whole) for k in range(len(text) + 1)]
 
 
 def _atom_chars(_: Dialect, name: Term, letters: Term) -> Solutions:
     if isinstance(name, Var):
-        return [("".join(map(_text, _items(letters))), letters)]
+        return [(_joined(_items(letters)), letters)]
     return [(name, make_list(list(_text(name))))]
 
 
 def _join(_: Dialect, items: Term, glue: Term, whole: Term) -> Solutions:
-    return [(items, glue, _text(glue).join(map(_text, _items(items))))]
+    return [(items, glue, _joined(_items(items), _text(glue)))]
+
+
+def _joined(parts: Sequence[Term], glue: str = "") -> str:
+    texts = list(map(_text, parts))
+    if sum(map(len, texts)) + len(glue) * (len(texts) - 1) > NAME_LENGTH:
+        raise LimitError(f"an atom gets more than {NAME_LENGTH:,} characters", advice=ENDLESS)
+    return glue.join(texts)
 
 
 _SILENT = Builtin(_test(lambda *_: True))

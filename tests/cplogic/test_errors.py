@@ -83,6 +83,22 @@ def test_endless_arithmetic_is_refused_in_its_place(monkeypatch):
     assert message.startswith("<text>:2:1: grounding computes more than 1,000")
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("p(a).\np(Y):0.5 :- p(X), atom_concat(X,X,Y).", "more than 10,000 characters"),
+        ("p(a).\np(Y):0.5 :- p(X), atomic_list_concat([X,X],-,Y).", "more than 10,000 characters"),
+        ("p([]).\np([a|T]):0.5 :- p(T).", "items in all"),
+        ("n(0).\nn(s(X)) :- n(X). p(a):0.5 :- findall(X, n(X), _).", "nested more than"),
+    ],
+)
+def test_terms_that_grow_without_end_are_refused(monkeypatch, text, cause):
+    monkeypatch.setattr("cprbn.ground.prolog.subgoals.KEPT_ITEMS", 10_000)
+    message = refusal(text, "p(_)", kind=cprbn.LimitError)
+    assert cause in message
+    assert message.startswith("<text>:2:")
+
+
 def test_the_whole_negative_loop_is_shown_and_no_other():
     message = refusal(
         """0.5::s.

@@ -85,6 +85,24 @@ ANSWERS = {
         "q :- numlist(1, 600, L), even(L). query(q).",
         {"q": 0.3},
     ),
+    "facts that differ only inside their arguments": (
+        "".join(f"0.5::e(n({k}),[n({k + 1})]). " for k in range(1500))
+        + "far :- e(n(_),[n(B)]), e(n(B),[n(1500)]). query(far).",
+        {"far": 0.25},
+    ),
+    "the members of a long list": (
+        "0.5::p(7). q :- numlist(1, 2000, L), member(X, L), p(X). query(q).",
+        {"q": 0.5},
+    ),
+    "members by number, of whole and of open lists": (
+        "0.5::p(b). q(N,M,K) :- nth0(N,[a,b,b],X), p(X), nth1(M,[a,X],b), nth1(2,[_,K],z), "
+        "\\+ nth1(0,[a],_), \\+ nth0(1,[a],_), nth0(1,[a|_],X). query(q(_,_,_)).",
+        {"q(1,2,z)": 0.5, "q(2,2,z)": 0.5},
+    ),
+    "a lookup that binds an earlier call": (
+        GRAPH + "path(X,Z) :- path(X,Y), e(Y,Z). query(path(_,3)).",
+        {"path(1,3)": 0.25, "path(2,3)": 0.5},
+    ),
     "deep recursion through a meta-call": (
         "0.3::n(0). n(N) :- N > 0, M is N - 1, call(n, M). query(n(1500)).",
         {"n(1500)": 0.3},

@@ -24,6 +24,7 @@ class Conditions:
         self._literals: list[Literals] = []
         self._tokens: dict[Hashable, Value] = {}
         self._proofs: dict[int, tuple[Hashable, list[int]]] = {}  # what it proves, and from what
+        self._proved: set[Hashable] = set()
 
     def token(self, literals: Literals, identity: Hashable = None) -> Value:
         """Tokens differ if their literals or their identities do."""
@@ -39,10 +40,13 @@ class Conditions:
     def proof(self, literals: Literals, identity: Hashable, of: Hashable, by: list[Value]) -> Value:
         token = self.token(literals, identity)
         self._proofs[token.functor] = (of, [step.functor for step in by])
+        self._proved.add(of)
         return token
 
     def is_circular(self, of: Hashable, by: list[Value]) -> bool:
         """Whether a proof would use an atom to prove that same atom."""
+        if of not in self._proved:
+            return False
         proofs, start = self._proofs, [token.functor for token in by]
         used = reachable(start, lambda step: proofs[step][1] if step in proofs else ())
         return any(step in proofs and proofs[step][0] == of for step in used)

@@ -148,7 +148,7 @@ class PrologGrounder:
         def record(engine: Engine, _: Context, values: list[Value], body: Literals) -> Literals:
             if engine.proofs or modal or not body:
                 return body
-            atom = self._builder.atom(_atom(predicate(rule.heads[0])[0], values))
+            atom = self.subgoals.keep(_atom(predicate(rule.heads[0])[0], values))
             self._builder.define(atom, body, rule)
             return (atom,)
 
@@ -168,10 +168,11 @@ class PrologGrounder:
                     raise unbound(culprits, frame.numbers, context, where, rule.place)
             binding = {v: BLANK if v in free else decode(context[k], {}) for v, k in slots.items()}
             heads = tuple(substitute(head, binding) for head in rule.heads)
+            atom = 0 if modal else self.subgoals.keep(heads[position])
             event = self._builder.fire(rule, tuple(binding.values()), heads, body, modal)
             if engine.proofs or modal:
                 return (*body, self._builder.outcome(event, position))
-            return (self._builder.atom(heads[position]),)
+            return (atom,)
 
         return record
 

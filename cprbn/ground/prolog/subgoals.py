@@ -12,7 +12,8 @@ from cprbn.ground.prolog.conditions import Conditions
 from cprbn.ground.prolog.engine import Context, Database, Engine, Results
 from cprbn.ground.prolog.unify import Value, canonical, check_size
 from cprbn.ground.theory import Literals
-from cprbn.limits import ENDLESS, NESTED_SUBGOALS, RESOLUTION_STEPS
+from cprbn.limits import ENDLESS, KEPT_ITEMS, NESTED_SUBGOALS, RESOLUTION_STEPS
+from cprbn.program.terms import Atom, arguments
 
 Goal = tuple[int, tuple[Value, ...]]  # a predicate's node and canonical arguments
 Answer = tuple[tuple[Value, ...], Literals]
@@ -33,6 +34,7 @@ class Subgoals:
         self._negations: dict[Goal, Literals | None] = {}
         self._promised: dict[Goal, int] = {}  # atoms for negated goals that are not solved yet
         self._postponed: list[tuple[Goal, InputError | None]] = []
+        self._kept = 0
         self._steps, self._next_check = 0, _STEPS_BETWEEN_CHECKS
 
     def root(self, goal: Goal) -> list[Answer]:
@@ -86,6 +88,16 @@ class Subgoals:
             node, (*values, engine.context_min_var(values) - 1), self._finished[proofs]
         )
         return [(canonical(a[:-1]), self.conditions.literals(a[-1:])) for a in found]
+
+    def keep(self, atom: Atom) -> int:
+        """The number of an atom of the theory. Refuses lists that grow without end."""
+        known = len(self.builder.names)
+        if (number := self.builder.atom(atom)) == known:
+            self._kept += sum([len(term) for term in arguments(atom) if isinstance(term, tuple)])
+        if self._kept > KEPT_ITEMS:
+            message = f"the lists in uncertain atoms have more than {KEPT_ITEMS:,} items in all"
+            raise LimitError(message, self.database.caller, ENDLESS)
+        return number
 
     def step(self, values: Context) -> None:
         """Count a call or an answer, and refuse grounding that does not end."""
