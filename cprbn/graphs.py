@@ -109,3 +109,9 @@ class Partition:
 
     def join(self, first: int, second: int) -> None:
         self._parent[self.find(second)] = self.find(first)
+
+    def groups(self) -> list[list[int]]:
+        found: dict[int, list[int]] = {}
+        for member in range(len(self._parent)):
+            found.setdefault(self.find(member), []).append(member)
+        return list(found.values())

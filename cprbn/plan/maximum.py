@@ -7,7 +7,6 @@ from typing import NamedTuple
 from cprbn import progress
 from cprbn.graphs import Partition
 from cprbn.ground.theory import Theory
-from cprbn.plan.absorb import absorb
 from cprbn.plan.costs import IMPOSSIBLE, bucket_cost
 from cprbn.plan.decomposition import Decomposition
 from cprbn.plan.divorce import divorce
@@ -17,9 +16,8 @@ from cprbn.plan.forms import Block, Cause, Form, Node, Test, mask_of
 from cprbn.plan.jobs import Job
 from cprbn.plan.orders import elimination_order
 from cprbn.plan.parts import Cutter, Part, Shape, is_fixed
-from cprbn.plan.planner import observations, observed_network
+from cprbn.plan.planner import condensed, observations, observed_network
 from cprbn.plan.systems import find_loops
-from cprbn.plan.totals import merge_high_totals
 
 _WIDEST = 200  # variables in one table, which is then hopeless
 
@@ -34,8 +32,7 @@ def plan_maximum(theory: Theory, asked: Sequence[int], evidence: Sequence[int]) 
     progress.report("planning")
     if (observed := observations(evidence)) is None:
         return None
-    roots = [*asked, *observed]
-    theory = absorb(merge_high_totals(theory, roots), roots)
+    theory = condensed(theory, [*asked, *observed])
     (nodes, tests), domains = observed_network(theory, find_loops(theory), asked, observed)
     if domains is None:
         return None

@@ -113,10 +113,7 @@ class Cutter:
         for k, variable in enumerate(variables):
             for parent in self._open[variable]:
                 partition.join(position[parent], k)
-        groups: dict[int, list[int]] = {}
-        for k, variable in enumerate(variables):
-            groups.setdefault(partition.find(k), []).append(variable)
-        return list(groups.values())
+        return [[variables[k] for k in group] for group in partition.groups()]
 
     def _part(self, members: list[int], answered: list[int], *, owns_evidence: bool) -> Part:
         local: dict[int, int] = {}

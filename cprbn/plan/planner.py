@@ -80,8 +80,7 @@ def draft_plan(
     progress.report("planning")
     if (observed := observations(evidence)) is None:
         return None
-    roots = [*asked, *observed]
-    theory = absorb(merge_high_totals(theory, roots), roots)
+    theory = condensed(theory, [*asked, *observed])
     plan = Plan(asked, find_loops(theory), [], {})
     try:
         (nodes, tests), domains = observed_network(theory, plan.loops, asked, observed)
@@ -120,6 +119,11 @@ def observations(evidence: Sequence[int]) -> dict[int, bool] | None:
     """The value of each atom. None if one has both."""
     observed = {abs(literal): literal > 0 for literal in evidence}
     return observed if len(observed) == len(set(evidence)) else None
+
+
+def condensed(theory: Theory, roots: Sequence[int]) -> Theory:
+    """Without the coins and the totals that the roots cannot tell apart."""
+    return absorb(merge_high_totals(theory, roots), roots)
 
 
 def observed_network(

@@ -29,7 +29,8 @@ E = TypeVar("E", bound=Error)
 SHALLOW, DEEP = 345.0, 1e6
 SMALLEST_CLASS = 6  # below this, or with more classes than the next, grounding is as quick
 _MOST_CLASSES = 40
-_SHRINKS_FROM = 200  # objects in a class, for `some_true_instances`
+LARGE_CLASS = 200  # from here, lifting pays for questions other than marginals too
+MARGIN = 23.0  # in logarithms, between the smallest result and what lifting has left out
 _SURELY = 4  # the factor by which a predicted size may be too large
 QUICK_TO_GROUND = 300_000  # events
 
@@ -203,8 +204,8 @@ def _chances(theory: Theory, atoms: Sequence[int], limits: Limits) -> tuple[list
 def some_true_instances(program: Program) -> list[Atom]:
     """Of a certain program's queries, on a domain with just enough of each large class."""
     classes: list[Class] = []
-    if is_promising(program, _SHRINKS_FROM) and not any(rule.role for rule in program.rules):
-        classes, _ = classes_of(found := survey(program), _SHRINKS_FROM)
+    if is_promising(program, LARGE_CLASS) and not any(rule.role for rule in program.rules):
+        classes, _ = classes_of(found := survey(program), LARGE_CLASS)
     reduced = reduce(found, classes) if classes else None
     asked = prepare(reduced.program if reduced else program).asked
     names = reduced.objects if reduced else {}

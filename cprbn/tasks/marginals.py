@@ -15,6 +15,7 @@ from cprbn.program.writer import show
 from cprbn.tasks.faults import check_negation, impossible_evidence
 from cprbn.tasks.lifting import (
     DEEP,
+    MARGIN,
     QUICK_TO_GROUND,
     SHALLOW,
     FewerQueries,
@@ -28,7 +29,6 @@ from cprbn.tasks.solve import named, solve
 
 T = TypeVar("T")
 
-_MARGIN = 23.0  # in logarithms, between the smallest result and what lifting has left out
 _BELOW_DOUBLES = 850.0  # a depth at which what is left out cannot show in a probability
 _NUMBER = re.compile(r"((?:(?<=[(\[, ])-)?[0-9]{1,18}(?:\.[0-9]+)?)")
 
@@ -80,11 +80,11 @@ def _lifted(program: Program, method: Method, limits: Limits) -> Answer:
                 return found
             log_evidence = min(0.0, found.log_evidence + lifting.scale) if program.evidence else 0.0
             least = 1 if is_last else min(found.marginals.values(), default=1)
-            if log_evidence + math.log(max(least, sys.float_info.min)) > lifting.lost + _MARGIN:
+            if log_evidence + math.log(max(least, sys.float_info.min)) > lifting.lost + MARGIN:
                 return found._replace(log_evidence=log_evidence, engine="lifted")
             if is_last and lifting.ground_size > QUICK_TO_GROUND:
                 raise LimitError("the evidence is too improbable for lifted inference")
-            if log_evidence > lifting.lost + _MARGIN:
+            if log_evidence > lifting.lost + MARGIN:
                 depth = _BELOW_DOUBLES - log_evidence
         lifting = (
             Lifting(prepare(program), [])

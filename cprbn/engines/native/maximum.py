@@ -1,6 +1,6 @@
 """Bucket elimination in logarithms, with a sum for some variables and then a maximum."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import reduce
 
 import numpy as np
@@ -48,7 +48,11 @@ def _eliminate(
 
     def logs(number: int) -> Dense:
         factor = factors[number]
-        return logarithmic.convert(factor) if isinstance(factor, Dense) else _filled(factor, sizes)
+        return (
+            logarithmic.convert(factor)
+            if isinstance(factor, Dense)
+            else factor.filled(sizes, -np.inf, 0.0)
+        )
 
     total = sum([logs(number).array for number in factors.keys() - placed], np.zeros(parts))
     messages: dict[int, Dense] = {}
@@ -70,9 +74,3 @@ def _eliminate(
         if table.size > 100_000 or not k % 1000:
             progress.report("maximising" if maximised else "summing", k / len(buckets))
     return total, choices
-
-
-def _filled(sparse: Sparse, sizes: Sequence[int]) -> Dense:
-    array = np.full([1, *[sizes[variable] for variable in sparse.positions]], -np.inf)
-    array[(0, *sparse.positions.values())] = 0.0
-    return Dense(array, list(sparse.positions))

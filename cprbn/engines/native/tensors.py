@@ -34,6 +34,11 @@ class Sparse(NamedTuple):
 
     positions: dict[int, Array]
 
+    def filled(self, sizes: Sequence[int], zero: float = 0.0, one: float = 1.0) -> Dense:
+        array = np.full([1, *[sizes[variable] for variable in self.positions]], zero)
+        array[(0, *self.positions.values())] = one
+        return Dense(array, list(self.positions))
+
 
 class Plain:
     """Arithmetic on numbers as they are."""

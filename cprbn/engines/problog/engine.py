@@ -27,10 +27,9 @@ from cprbn.engines.problog.stock import contained, decode, describe
 from cprbn.errors import Error, ImpossibleEvidence
 from cprbn.export.problog.translate import translation
 from cprbn.ground.theory import FOLDS, Aggregate, Theory
-from cprbn.program.goals import Goal, Not
-from cprbn.program.probabilities import Distribution
+from cprbn.ground.written import as_goal, as_rule
 from cprbn.program.rules import Program, Rule
-from cprbn.program.terms import Atom, Real, Term
+from cprbn.program.terms import Atom, Term
 from cprbn.program.writer import show
 
 _AGREEMENT = 1e-6  # relative
@@ -92,20 +91,14 @@ def _confirm(run: _Run, check: _Run, doubt: str) -> None:
 
 def _grounded(program: Program, theory: Theory) -> Program:
     """The same question about the ground theory, which leaves ProbLog's grounder nothing to do."""
-    rules = [
-        Rule((name,), ((_ATOM, k),)) for k, name in enumerate(theory.names) if name is not None
-    ]
-    for event in theory.events:
-        heads = tuple((_ATOM, head) for head in event.heads)
-        body = tuple(map(_literal, event.body))
-        chances = None if event.is_certain else tuple(map(Real, event.chances))
-        rules.append(Rule(heads, body, None, chances, Distribution(event.chances, event.rest)))
+    rules = [Rule((name,), (_atom(k),)) for k, name in enumerate(theory.names) if name is not None]
+    rules += [as_rule(event, _atom) for event in theory.events]
     rules += [rule for aggregate in theory.aggregates for rule in _folded(aggregate)]
     return program._replace(rules=tuple(rules), unknown_fails=True)
 
 
-def _literal(literal: int) -> Goal:
-    return (_ATOM, literal) if literal > 0 else Not(((_ATOM, -literal),))
+def _atom(number: int) -> Atom:
+    return (_ATOM, number)
 
 
 def _folded(aggregate: Aggregate) -> Iterator[Rule]:
@@ -119,11 +112,11 @@ def _folded(aggregate: Aggregate) -> Iterator[Rule]:
     for k, (literal, weight) in enumerate(zip(aggregate.body, aggregate.weights)):
         joined = {total: FOLDS[aggregate.fold](total, weight) for total in sorted(totals)}
         for before, after in joined.items():
-            yield Rule((partial(k + 1, before),), (partial(k, before), _literal(-literal)))
-            yield Rule((partial(k + 1, after),), (partial(k, before), _literal(literal)))
+            yield Rule((partial(k + 1, before),), (partial(k, before), as_goal(-literal, _atom)))
+            yield Rule((partial(k + 1, after),), (partial(k, before), as_goal(literal, _atom)))
         totals.update(joined.values())
     for head, total in zip(aggregate.heads, aggregate.totals):
-        yield Rule(((_ATOM, head),), (partial(len(aggregate.body), total),))
+        yield Rule((_atom(head),), (partial(len(aggregate.body), total),))
 
 
 def _log_evidence(circuit: SDD, evaluator: Any) -> float:

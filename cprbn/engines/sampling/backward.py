@@ -73,9 +73,7 @@ class Contracted:
     def _dense(self, tensor: Dense | Sparse) -> Dense:
         if isinstance(tensor, Dense):
             return tensor._replace(high=max(1.0, float(tensor.array.max())))
-        array = np.zeros([self._sizes[variable] for variable in tensor.positions])
-        array[tuple(tensor.positions.values())] = 1
-        return Dense(array[None], list(tensor.positions))
+        return tensor.filled(self._sizes)
 
     def draw(self, count: int, random: np.random.Generator) -> Callable[[Condition], Array]:
         """Makes the draws, and gives a test of where a condition holds in them."""

@@ -103,10 +103,7 @@ def _connected(links: Sequence[Iterable[object]]) -> list[list[int]]:
     for position, own in enumerate(links):
         for link in own:
             partition.join(first.setdefault(link, position), position)
-    groups: dict[int, list[int]] = {}
-    for position in range(len(links)):
-        groups.setdefault(partition.find(position), []).append(position)
-    return list(groups.values())
+    return partition.groups()
 
 
 def _components(ground: Ground, level: int) -> list[Component]:

@@ -14,13 +14,11 @@ from cprbn.engines.sdd.decomposed import compile_decomposed
 from cprbn.errors import LimitError
 from cprbn.ground.theory import Event, Theory
 from cprbn.limits import Limits
-from cprbn.plan.absorb import absorb
 from cprbn.plan.costs import IMPOSSIBLE, Cost, native_cost, sdd_cost
 from cprbn.plan.jobs import Job, Method, make_jobs
-from cprbn.plan.planner import Plan, observations, observed_network
+from cprbn.plan.planner import Plan, condensed, observations, observed_network
 from cprbn.plan.systems import Extension, find_loops
 from cprbn.plan.tape import Tape
-from cprbn.plan.totals import merge_high_totals
 from cprbn.tasks.solve import collect, named, solve_job
 
 Values = tuple[bool | None, ...]  # of the switched atoms; None is unobserved
@@ -156,8 +154,7 @@ def _planned(
     """By tree decomposition alone, and with no long search: a fresh plan is there for the rest."""
     if (observed := observations(evidence)) is None:
         return None
-    roots = [*asked, *observed]
-    theory = absorb(merge_high_totals(theory, roots), roots)
+    theory = condensed(theory, [*asked, *observed])
     loops = find_loops(theory)
     try:
         (nodes, tests), domains = observed_network(theory, loops, asked, observed)
