@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeGuard
 
 from cprbn.api.languages.reading import Reading
+from cprbn.cplogic.headings import ONLY_ATOMS, Heading
 from cprbn.errors import InputError, Place
 from cprbn.export.spreadsheet import unguarded
 from cprbn.files import composed
-from cprbn.ground.unknown import ONLY_ATOMS, Heading
 from cprbn.tables import HEADER, TRUTHS, Table, read_table
 
 if TYPE_CHECKING:

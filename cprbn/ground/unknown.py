@@ -1,7 +1,8 @@
 """What to say when a predicate without clauses is called."""
 
+from cprbn.cplogic.headings import ONLY_ATOMS, Heading
 from cprbn.cplogic.imports import missing_libraries
-from cprbn.errors import InputError, Place, Source
+from cprbn.errors import InputError, Place
 from cprbn.program.builtins import BUILTINS
 from cprbn.program.goals import calls
 from cprbn.program.rules import Program
@@ -41,12 +42,6 @@ _REASONS = {
         "{} is not supported",
     ),
 }
-
-ONLY_ATOMS = "Each column of cases is an atom of the model. Leave out any other, such as an id."
-
-
-class Heading(Source):
-    """The text above a column of cases."""
 
 
 def is_empty(key: Predicate, program: Program) -> bool:

@@ -268,3 +268,8 @@ def test_a_column_that_is_no_atom_is_to_be_left_out(method, text):
     with pytest.raises(cprbn.InputError, match="Leave out any other") as caught:
         getattr(model, method)(saved(text))
     assert "dynamic" not in caught.value.advice
+
+
+def test_so_is_one_that_is_no_relation():
+    with pytest.raises(cprbn.InputError, match="Leave out any other"):
+        cprbn.parse("wet() = 0.5;", "rbn").query_cases([{"id": 1, "wet": True}])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+from cprbn.cplogic.headings import ONLY_ATOMS, Heading
 from cprbn.errors import InputError, LimitError, Place
 from cprbn.limits import COMPUTED_VALUES
 from cprbn.rbn.meaning.formulas import Relation
@@ -31,6 +32,7 @@ class Vocabulary(NamedTuple):
             raise InputError(f"{name} is probabilistic, but has no formula", word.place)
         if found is None:
             advice = "An input relation comes from a data file or an input statement."
+            advice = ONLY_ATOMS if isinstance(word.place.source, Heading) else advice
             raise unknown(
                 f"{name} is not a relation", word, [*self.relations, *self.inputs], advice
             )
