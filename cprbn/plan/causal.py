@@ -55,11 +55,6 @@ class CausalOrder(NamedTuple):
     def choices(self) -> list[tuple[float, ...]]:
         return [chances_of(step) for step in self.steps]
 
-    def is_mostly_logic(self) -> bool:
-        """Whether certain rules outnumber the choices twice over."""
-        events = [len(chances_of(step)) for step in self.steps if isinstance(step, Event)]
-        return 3 * events.count(1) > 2 * len(events)
-
 
 def causal_order(
     theory: Theory,

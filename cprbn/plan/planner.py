@@ -10,7 +10,7 @@ from cprbn.ground.theory import Theory
 from cprbn.limits import Limits
 from cprbn.plan.absorb import absorb
 from cprbn.plan.causal import CausalOrder, causal_order
-from cprbn.plan.costs import IMPOSSIBLE, SDD_BYTES, SWEEP_SECONDS, Cost
+from cprbn.plan.costs import IMPOSSIBLE, NUMPY_IMPORT_SECONDS, SDD_BYTES, SWEEP_SECONDS, Cost
 from cprbn.plan.forms import Test
 from cprbn.plan.jobs import Job, Method, fits, make_jobs, patience, refined, sliced
 from cprbn.plan.loops import remove_loops
@@ -25,6 +25,8 @@ _CHEAP = 0.1
 _CHEAP_PER_VARIABLE = 3e-4
 _SEARCH_GAIN = 4  # about the most that a longer search for a decomposition saves
 _MOVES_PER_WORLD = 50  # beyond this, a sweep is lost in guesses, and formulas will do better
+_WORTH_A_TRIAL, _LONGEST_TRIAL = 0.04, 1.7  # seconds
+_FEW_CHOICES = 50  # in bits
 
 
 class Plan(NamedTuple):
@@ -36,6 +38,7 @@ class Plan(NamedTuple):
     order: CausalOrder | None = None  # None if the jobs are cheap anyway, or no SDD is wanted
     sweep: Sweep | None = None
     is_cheap: bool = False
+    first_trial: float = 0.0  # the seconds that formulas over the choices get before any search
 
     @property
     def jobs_cost(self) -> Cost:
@@ -93,12 +96,13 @@ def draft_plan(
         plan = plan._replace(jobs=jobs, tests=tests)
         cheap = _CHEAP + _CHEAP_PER_VARIABLE * len(nodes)
         sure = not any(job.signed for job in jobs)  # signed terms may cancel
-        if sure and plan.jobs_cost.seconds <= cheap and fits(plan.jobs_cost, limits):
-            return plan._replace(is_cheap=True)
-    if method.engine == "native" or method.split == "rank-one":
+        is_cheap = sure and plan.jobs_cost.seconds <= cheap and fits(plan.jobs_cost, limits)
+        plan = plan._replace(is_cheap=is_cheap)
+    trial = _trial_seconds(plan, theory, limits)
+    if method.engine == "native" or method.split == "rank-one" or (plan.is_cheap and not trial):
         return plan
     order = causal_order(theory, plan.loops, asked, observed, _at_stake(plan, limits))
-    return plan._replace(order=order)
+    return plan._replace(order=order, first_trial=trial)
 
 
 def finish_plan(plan: Plan, method: Method, limits: Limits) -> Plan:
@@ -138,6 +142,20 @@ def observed_network(
 def _at_stake(plan: Plan, limits: Limits) -> float:
     """The seconds that a sweep would save."""
     return plan.rival_cost.seconds if fits(plan.rival_cost, limits) else math.inf
+
+
+def _trial_seconds(plan: Plan, theory: Theory, limits: Limits) -> float:
+    """Formulas tend to win if there are few choices for the width, or for the certain rules."""
+    seconds = _at_stake(plan, limits)
+    seconds += NUMPY_IMPORT_SECONDS * any(job.engine == "native" for job in plan.jobs)
+    if seconds < _WORTH_A_TRIAL:
+        return 0.0
+    choices = [len(e.chances) + bool(e.rest) for e in theory.events if not e.is_certain]
+    width = max([job.divorced.elimination.width for job in plan.jobs], default=0)
+    if sum(map(math.log2, choices)) <= min(2 * width, _FEW_CHOICES):
+        return min(seconds, _LONGEST_TRIAL)
+    is_mostly_logic = 3 * len(choices) < len(theory.events)
+    return min(seconds, _LONGEST_TRIAL) / 3 if is_mostly_logic and not plan.is_cheap else 0.0
 
 
 def _budget(plan: Plan, order: CausalOrder, limits: Limits) -> float:

@@ -23,9 +23,7 @@ from cprbn.plan.slices import find_slices
 # one is run or refused come trials, of this many elements for each of its seconds, or in all.
 _TRIAL_RATE = 50_000
 _TRIAL = 1_500_000
-# Where a theory is mostly logic, formulas often win, so a short trial comes before any search.
-_FIRST_TRIAL_RATE = 250_000
-_FIRST_TRIAL = 400_000
+_ELEMENTS_PER_SECOND = 700_000  # that a trial makes
 _MANAGER_BYTES = 300e6  # PySDD's caches, and room for one operation to overshoot
 _A_DAY = 86_400
 
@@ -116,23 +114,23 @@ def collect(plan: Plan, solve_parts: Callable[[Job], list[Result]]) -> Result:
     return math.fsum(logs), [found[plan.tests[atom]] for atom in plan.asked]
 
 
-def _budget(plan: Plan, limits: Limits, rate: float, most: float) -> float:
-    """The elements that a trial may make."""
-    room = (limits.memory() - _MANAGER_BYTES) / SDD_BYTES
-    cost = plan.jobs_cost
-    return min(most, room, rate * cost.seconds if is_feasible(cost, limits) else math.inf)
+def _room(limits: Limits) -> float:
+    """The elements that a trial can hold."""
+    return (limits.memory() - _MANAGER_BYTES) / SDD_BYTES
 
 
 def _by_first_trial(draft: Plan, limits: Limits) -> Result | None:
-    if draft.order and draft.order.is_mostly_logic():
+    if draft.order and draft.first_trial:
+        budget = min(draft.first_trial * _ELEMENTS_PER_SECOND, _room(limits))
         with suppress(OverBudget):
-            budget = _budget(draft, limits, _FIRST_TRIAL_RATE, _FIRST_TRIAL)
             return solve_by_formulas(draft.order, draft.asked, budget) if budget > 0 else None
     return None
 
 
 def _by_trial(plan: Plan, limits: Limits) -> Result | None:
-    budget = _budget(plan, limits, _TRIAL_RATE, _TRIAL)
+    cost = plan.jobs_cost
+    worth = _TRIAL_RATE * cost.seconds if is_feasible(cost, limits) else math.inf
+    budget = min(_TRIAL, _room(limits), worth)
     if budget <= 0 or plan.order is None:
         return None
     with suppress(OverBudget):
@@ -143,7 +141,7 @@ def _by_trial(plan: Plan, limits: Limits) -> Result | None:
 
     if (
         plan.obstacle
-        or (is_feasible(plan.jobs_cost, limits) and all(map(is_easy, plan.jobs)))
+        or (is_feasible(cost, limits) and all(map(is_easy, plan.jobs)))
         or not all(j.divorced.elimination.is_complete for j in plan.jobs)
     ):
         return None
