@@ -11,7 +11,7 @@ from cprbn.plan.systems import find_loops
 from cprbn.program.rules import Program
 from cprbn.tasks.faults import impossible_evidence
 from cprbn.tasks.lifting import prepare_lifted
-from cprbn.tasks.solve import _MANAGER_BYTES
+from cprbn.tasks.solve import _room
 
 
 class Plan(NamedTuple):
@@ -57,7 +57,7 @@ def plan(program: Program, method: Method, limits: Limits) -> Plan:
     swept = found.is_swept(limits)
     choice = "sdd, causal order" if swept else " and ".join(sorted(ways)) or "none needed"
     is_stock = method.engine == "problog"  # whose cost is not predicted
-    is_tried = found.order is not None and (found.order.is_mostly_logic() or not swept)
+    is_tried = found.order is not None and (found.first_trial > 0 or not swept)
     return Plan(
         rules=sum(rule.place is not None for rule in program.rules),
         atoms=len({head for event in events for head in event.heads}),
@@ -82,7 +82,7 @@ def plan(program: Program, method: Method, limits: Limits) -> Plan:
         },
         choice="problog" if is_stock else choice,
         fits=is_stock or swept or fits(found.jobs_cost, limits),
-        trial=is_tried and not is_stock and limits.memory() > _MANAGER_BYTES,
+        trial=is_tried and not is_stock and _room(limits) > 0,
         lifting=lifting,
         parents=[dependence.formula for dependence in program.dependences],
     )
