@@ -11,7 +11,7 @@ from cprbn.plan.systems import find_loops
 from cprbn.program.rules import Program
 from cprbn.tasks.faults import impossible_evidence
 from cprbn.tasks.lifting import prepare_lifted
-from cprbn.tasks.solve import _room
+from cprbn.tasks.solve import trial_room
 
 
 class Plan(NamedTuple):
@@ -82,7 +82,7 @@ def plan(program: Program, method: Method, limits: Limits) -> Plan:
         },
         choice="problog" if is_stock else choice,
         fits=is_stock or swept or fits(found.jobs_cost, limits),
-        trial=is_tried and not is_stock and _room(limits) > 0,
+        trial=is_tried and not is_stock and trial_room(limits) > 0,
         lifting=lifting,
         parents=[dependence.formula for dependence in program.dependences],
     )

@@ -114,14 +114,14 @@ def collect(plan: Plan, solve_parts: Callable[[Job], list[Result]]) -> Result:
     return math.fsum(logs), [found[plan.tests[atom]] for atom in plan.asked]
 
 
-def _room(limits: Limits) -> float:
+def trial_room(limits: Limits) -> float:
     """The elements that a trial can hold."""
     return (limits.memory() - _MANAGER_BYTES) / SDD_BYTES
 
 
 def _by_first_trial(draft: Plan, limits: Limits) -> Result | None:
     if draft.order and draft.first_trial:
-        budget = min(draft.first_trial * _ELEMENTS_PER_SECOND, _room(limits))
+        budget = min(draft.first_trial * _ELEMENTS_PER_SECOND, trial_room(limits))
         with suppress(OverBudget):
             return solve_by_formulas(draft.order, draft.asked, budget) if budget > 0 else None
     return None
@@ -130,7 +130,7 @@ def _by_first_trial(draft: Plan, limits: Limits) -> Result | None:
 def _by_trial(plan: Plan, limits: Limits) -> Result | None:
     cost = plan.jobs_cost
     worth = _TRIAL_RATE * cost.seconds if is_feasible(cost, limits) else math.inf
-    budget = min(_TRIAL, _room(limits), worth)
+    budget = min(_TRIAL, trial_room(limits), worth)
     if budget <= 0 or plan.order is None:
         return None
     with suppress(OverBudget):
