@@ -55,6 +55,7 @@ class Table(NamedTuple):
 _SHOPPING = example(
     "shopping", {"bought(spaghetti)": 0.343, "bought(steak)": 0.1, "bought(fish)": 0.63}
 )
+_NETWORKS = ["alarm", "insurance", "hepar2", "hailfinder", "pigs"]
 _SLOW_IN_PROBLOG = [
     workload("hmm", 50),
     workload("grid", 8),
@@ -62,10 +63,9 @@ _SLOW_IN_PROBLOG = [
     workload("smokers", 12),
     workload("bn2o", 3),
     workload("heads", 60),
-    network("alarm"),
-    network("hepar2"),
+    *map(network, _NETWORKS),
 ]
-_RECORDS = workload("records", 10000)
+_LONG = [workload("hmm", 1000), workload("records", 10000)]
 _SOON_STOPPED = faster(10, patience=11)  # where 20 times our time would make the whole run long
 _CASCADE = corpus_case("cascade-karate-evidence")
 _SLOWEST_IN_CORPUS = ["cascade-karate-everyone", "gnn-alpha", "community", "er-alpha"]
@@ -76,7 +76,6 @@ _QUESTIONS = [
     (workload("hmm", 1000), "mpe -q state(_,_)"),
     (workload("hmm", 1000), "explain -q state(1000,rain)"),
 ]
-_NETWORKS = ["alarm", "insurance", "hepar2", "hailfinder", "pigs"]
 
 _EXACT = [
     Table(
@@ -84,9 +83,8 @@ _EXACT = [
         "Beside stock ProbLog",
         [
             Row(_SHOPPING, behind_by_at_most(0.15), AUTO, STOCK_PROBLOG),
-            *(Row(theory, faster(10), SDD, STOCK_PROBLOG) for theory in _SLOW_IN_PROBLOG),
-            Row(_RECORDS, _SOON_STOPPED, SDD, STOCK_PROBLOG),
-            Row(workload("hmm", 1000), about(2), SDD),
+            *(Row(theory, faster(10), AUTO, STOCK_PROBLOG) for theory in _SLOW_IN_PROBLOG),
+            *(Row(theory, _SOON_STOPPED, AUTO, STOCK_PROBLOG) for theory in _LONG),
         ],
     ),
     Table(
@@ -94,9 +92,10 @@ _EXACT = [
         "Beside stock ProbLog, with the clauses shuffled",
         [
             Row(shuffled(_SHOPPING), behind_by_at_most(0.15), AUTO, STOCK_PROBLOG),
-            *(Row(shuffled(t), _SOON_STOPPED, SDD, STOCK_PROBLOG) for t in _SLOW_IN_PROBLOG),
-            Row(shuffled(_RECORDS), _SOON_STOPPED, SDD, STOCK_PROBLOG),
-            Row(shuffled(workload("hmm", 1000)), about(2), SDD),
+            *(
+                Row(shuffled(theory), _SOON_STOPPED, AUTO, STOCK_PROBLOG)
+                for theory in (*_SLOW_IN_PROBLOG, *_LONG)
+            ),
         ],
     ),
     Table(
@@ -112,7 +111,13 @@ _EXACT = [
         "Beside aspmc, which ignores evidence",
         [
             Row(unobserved(workload(*model)), faster(2), AUTO, (ASPMC,))
-            for model in (("hmm", 50), ("grid", 12), ("smokers", 12), ("heads", 20))
+            for model in (
+                ("hmm", 50),
+                ("grid", 12),
+                ("smokers", 12),
+                ("smokers", 30),
+                ("heads", 20),
+            )
         ],
     ),
     Table(
