@@ -10,6 +10,7 @@ from cprbn.plan.parts import Shape, is_fixed
 
 _ENTRIES_PER_FACTOR = 30  # below this, a better order saves less than finding it costs
 _BEYOND_SEARCH = 2.0**45
+_HOPELESS_WIDTH = 100  # three times what fits in memory
 
 
 class Decomposition(NamedTuple):
@@ -24,6 +25,11 @@ class Decomposition(NamedTuple):
     @property
     def is_small(self) -> bool:
         return self.entries <= _ENTRIES_PER_FACTOR * len(self.factors)
+
+    @property
+    def is_hopeless(self) -> bool:
+        """So wide that no other order would help, while the search for one could take minutes."""
+        return self.elimination.width > _HOPELESS_WIDTH
 
     def scopes(self) -> Scopes:
         return open_scopes(self.factors, self.domains)

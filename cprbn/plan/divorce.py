@@ -29,6 +29,7 @@ def divorce(shape: Shape) -> Decomposition:
     if not with_hubs.is_complete:
         return best
     owners = [table.child for table in tables]
+    is_in_reach = not best.is_hopeless  # the chains can only add to the hubs' width
     if gates:
         chains = _Chains(shape, domains, Counter(table.child for table in tables))
         buckets = with_hubs.buckets
@@ -41,7 +42,7 @@ def divorce(shape: Shape) -> Decomposition:
             if not scope:
                 chains.add(table, False)
         best, owners = in_order(chains.factors, domains, chains.order), chains.owners
-        if not best.is_small:
+        if is_in_reach and not best.is_small:
             best = best.or_by(elimination_order(best.scopes()))
     if not best.is_small:
         # From causes to effects, which suits lattices better than a greedy order does.

@@ -140,7 +140,7 @@ def _job(
     # Rank-one keeps a table for each block, so it cannot win where those take the time.
     blocks = sum([len(slot.form.blocks) for slot in shape.slots if slot.form])
     worth = max(_WORTH_RANK_ONE, 8 * FACTOR_SECONDS * blocks)
-    if forced or (method.split == "auto" and native.seconds > worth):
+    if forced or (method.split == "auto" and native.seconds > worth and not divorced.is_hopeless):
         signed = rank_one(shape) if method.engine != "sdd" else None
         cost = native_cost(signed, shape, len(parts)) if signed else IMPOSSIBLE
         cost = Cost(2 * cost.seconds, 2 * cost.memory)  # it also runs on absolute values

@@ -39,6 +39,7 @@ class Plan(NamedTuple):
     sweep: Sweep | None = None
     is_cheap: bool = False
     first_trial: float = 0.0  # the seconds that formulas over the choices get before any search
+    tried: float = 0.0  # the seconds that they have had, in vain
 
     @property
     def jobs_cost(self) -> Cost:

@@ -60,7 +60,10 @@ def rank_one(shape: Shape) -> Decomposition | None:
     # For two layers: all the causes first, and a greedy order on the hubs that they tie together.
     causes = [v for v, slot in enumerate(shape.slots) if not slot.parents]
     first = [*range(first_pick, len(domains)), *causes]
-    return best.or_by(first + elimination_order(_after(first, scopes)))
+    rest = _after(first, scopes)
+    if max(map(len, rest)) > 2 * best.elimination.width:
+        return best
+    return best.or_by(first + elimination_order(rest))
 
 
 def _after(eliminated: list[int], scopes: list[list[int]]) -> list[list[int]]:

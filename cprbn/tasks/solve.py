@@ -24,6 +24,7 @@ from cprbn.plan.slices import find_slices
 _TRIAL_RATE = 50_000
 _TRIAL = 1_500_000
 _ELEMENTS_PER_SECOND = 700_000  # that a trial makes
+_WORTH_REPEATING = 1.5  # times the budget of a first trial that failed
 _MANAGER_BYTES = 300e6  # PySDD's caches, and room for one operation to overshoot
 _A_DAY = 86_400
 
@@ -43,7 +44,8 @@ def solve(
         return Solution(-math.inf, {}, method.engine)
     if first := _by_first_trial(draft, limits):
         return solution_of(first, asked, evidence, "sdd", method)
-    result, engine = run_plan(finish_plan(draft, method, limits), limits)
+    plan = finish_plan(draft._replace(tried=draft.first_trial), method, limits)
+    result, engine = run_plan(plan, limits)
     return solution_of(result, asked, evidence, engine, method)
 
 
@@ -133,8 +135,9 @@ def _by_trial(plan: Plan, limits: Limits) -> Result | None:
     budget = min(_TRIAL, trial_room(limits), worth)
     if budget <= 0 or plan.order is None:
         return None
-    with suppress(OverBudget):
-        return solve_by_formulas(plan.order, plan.asked, budget)
+    if budget > _WORTH_REPEATING * plan.tried * _ELEMENTS_PER_SECOND:
+        with suppress(OverBudget):
+            return solve_by_formulas(plan.order, plan.asked, budget)
 
     def is_easy(job: Job) -> bool:
         return is_feasible(job.cost, limits) and not job.slices

@@ -12,7 +12,8 @@ import cprbn
 from cprbn.limits import Limits
 from cprbn.plan.forms import are_exclusive
 from cprbn.plan.jobs import Method
-from cprbn.plan.planner import make_plan
+from cprbn.plan.orders import _decompose
+from cprbn.plan.planner import draft_plan, make_plan
 from cprbn.tasks.marginals import marginals
 from cprbn.tasks.plan import plan
 from cprbn.tasks.prepare import prepare
@@ -133,3 +134,25 @@ def test_formulas_answer_a_theory_of_mostly_logic_before_any_search():
     with patch("cprbn.tasks.solve.finish_plan", side_effect=AssertionError):
         found = marginals(program, Method(), Limits()).marginals
     assert found == approx({"sentence": 6.806072636e-07})  # as the native engine and ProbLog say
+
+
+def closure(nodes):
+    return posed(
+        f"node(N) :- between(1,{nodes},N). 0.3::link(X,Y) :- node(X), node(Y), X \\= Y."
+        " reach(X,Y) :- link(X,Y). reach(X,Z) :- reach(X,Y), reach(Y,Z). query(reach(1,2))."
+    )
+
+
+def test_formulas_close_a_doubly_recursive_loop():
+    found = marginals(closure(6), Method(), Limits()).marginals
+    assert found == approx({"reach(1,2)": 0.6169663877})  # as ProbLog says of the linear rules
+
+
+def test_a_hopeless_part_gets_one_search_for_an_order(monkeypatch):
+    monkeypatch.setattr("cprbn.plan.decomposition._HOPELESS_WIDTH", 10)
+    with patch("cprbn.plan.orders._decompose", wraps=_decompose) as search:
+        prepared = prepare(closure(4))
+        question = prepared.stratified.theory, prepared.open_atoms(), prepared.literals()
+        (job,) = draft_plan(*question, Method("native"), Limits()).jobs
+    assert job.divorced.is_hopeless
+    assert search.call_count == 2  # the other is for removing the loop

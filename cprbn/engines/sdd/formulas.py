@@ -76,6 +76,19 @@ def solve_by_formulas(order: CausalOrder, asked: Sequence[int], budget: float) -
         for head, result in zip(total.heads, aggregate.totals):
             ways[head] = [(results.get(result, false), ())]
 
+    def close(loop: list[int]) -> None:
+        """The least fixpoint. A cause joins the whole formula at once, which absorbs most of it."""
+        formulas.update(dict.fromkeys(loop, false))
+        causes = [(atom, pick, body) for atom in loop for pick, body in ways.get(atom, ())]
+        last_read: list[list[int] | None] = [None] * len(causes)
+        is_settled = False
+        while not is_settled:
+            is_settled = True
+            for k, (atom, pick, body) in enumerate(causes):
+                if (read := [formulas[abs(b)].id for b in body]) != last_read[k]:
+                    last_read[k], is_settled = read, False
+                    formulas[atom] = watched(formulas[atom] | (pick & holds(body)))
+
     inputs: dict[int, list[int]] = {}
     for step in order.steps:
         for head in step.heads:
@@ -87,15 +100,12 @@ def solve_by_formulas(order: CausalOrder, asked: Sequence[int], budget: float) -
         watch.share = begun / atoms
         if members[0] in totals:
             add_up(totals[members[0]])
-        formulas.update(dict.fromkeys(members, false))
-        changed = True
-        while changed:  # up to the least fixpoint, on a loop
-            changed = False
-            for atom in reversed(members):
-                causes = [watched(pick & holds(body)) for pick, body in ways.get(atom, ())]
-                formula = balanced([false, *causes], lambda a, b: watched(or_(a, b)))
-                changed |= atom in order.loop_of and formula.id != formulas[atom].id
-                formulas[atom] = formula
+        if members[0] in order.loop_of:
+            close(members)
+            continue
+        (atom,) = members
+        causes = [watched(pick & holds(body)) for pick, body in ways.get(atom, ())]
+        formulas[atom] = balanced([false, *causes], lambda a, b: watched(or_(a, b)))
     root = evidence = holds(
         tuple(atom if value else -atom for atom, value in order.observed.items())
     )
