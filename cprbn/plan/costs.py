@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from cprbn.limits import Limits
 from cprbn.memory import in_use
-from cprbn.plan.contraction import Contraction, contract
-from cprbn.plan.decomposition import Decomposition
-from cprbn.plan.factors import Combination, Table
-from cprbn.plan.parts import Shape
+from cprbn.plan.tables.contraction import Contraction, contract
+from cprbn.plan.tables.decomposition import Decomposition
+from cprbn.plan.tables.factors import Combination, Table
+from cprbn.plan.tables.parts import Shape
 
 NUMPY_IMPORT_SECONDS = 0.08
 SWEEP_SECONDS = 3e-6  # for a move, planned and compiled

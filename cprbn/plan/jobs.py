@@ -15,12 +15,12 @@ from cprbn.plan.costs import (
     native_cost,
     sdd_cost,
 )
-from cprbn.plan.decomposition import Decomposition
-from cprbn.plan.divorce import divorce
 from cprbn.plan.forms import Node, Test
-from cprbn.plan.parts import Cutter, Part, Shape
-from cprbn.plan.rank_one import rank_one
 from cprbn.plan.slices import Slices, find_slices
+from cprbn.plan.tables.decomposition import Decomposition
+from cprbn.plan.tables.divorce import divorce
+from cprbn.plan.tables.parts import Cutter, Part, Shape
+from cprbn.plan.tables.rank_one import rank_one
 
 ENGINES = ("auto", "sdd", "native", "lifted", "problog")
 SPLITS = ("auto", "divorce", "rank-one")

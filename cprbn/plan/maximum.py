@@ -8,16 +8,16 @@ from cprbn import progress
 from cprbn.graphs import Partition
 from cprbn.ground.theory import Theory
 from cprbn.plan.costs import IMPOSSIBLE, bucket_cost
-from cprbn.plan.decomposition import Decomposition
-from cprbn.plan.divorce import divorce
-from cprbn.plan.elimination import HOPELESS, Elimination, Scopes, eliminate
-from cprbn.plan.factors import Table
 from cprbn.plan.forms import Block, Cause, Form, Node, Test, mask_of
 from cprbn.plan.jobs import Job
 from cprbn.plan.orders import elimination_order
-from cprbn.plan.parts import Cutter, Part, Shape, is_fixed
 from cprbn.plan.planner import condensed, observations, observed_network
-from cprbn.plan.systems import find_loops
+from cprbn.plan.rewrites.systems import find_loops
+from cprbn.plan.tables.decomposition import Decomposition
+from cprbn.plan.tables.divorce import divorce
+from cprbn.plan.tables.elimination import HOPELESS, Elimination, Scopes, eliminate
+from cprbn.plan.tables.factors import Table
+from cprbn.plan.tables.parts import Cutter, Part, Shape, is_fixed
 
 _WIDEST = 200  # variables in one table, which is then hopeless
 

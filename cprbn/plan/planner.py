@@ -8,17 +8,17 @@ from cprbn import progress
 from cprbn.errors import LimitError
 from cprbn.ground.theory import Theory
 from cprbn.limits import Limits
-from cprbn.plan.absorb import absorb
-from cprbn.plan.causal import CausalOrder, causal_order
+from cprbn.plan.causal.order import CausalOrder, causal_order
+from cprbn.plan.causal.sweep import Sweep, sweep
 from cprbn.plan.costs import IMPOSSIBLE, NUMPY_IMPORT_SECONDS, SDD_BYTES, SWEEP_SECONDS, Cost
 from cprbn.plan.forms import Test
 from cprbn.plan.jobs import Job, Method, fits, make_jobs, patience, refined, sliced
-from cprbn.plan.loops import remove_loops
-from cprbn.plan.network import Network, build_network
-from cprbn.plan.parts import restrict
-from cprbn.plan.sweep import Sweep, sweep
-from cprbn.plan.systems import find_loops
-from cprbn.plan.totals import merge_high_totals
+from cprbn.plan.rewrites.absorb import absorb
+from cprbn.plan.rewrites.loops import remove_loops
+from cprbn.plan.rewrites.systems import find_loops
+from cprbn.plan.rewrites.totals import merge_high_totals
+from cprbn.plan.tables.network import Network, build_network
+from cprbn.plan.tables.parts import restrict
 
 # A plan below this many seconds, plus this many for each variable, is not worth improving.
 _CHEAP = 0.1

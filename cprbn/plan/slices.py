@@ -10,10 +10,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from cprbn.crew import ALONE, crew
-from cprbn.plan.contraction import COPIES, Contraction, contract
 from cprbn.plan.costs import Cost, contraction_cost
-from cprbn.plan.decomposition import Decomposition
-from cprbn.plan.parts import Shape
+from cprbn.plan.tables.contraction import COPIES, Contraction, contract
+from cprbn.plan.tables.decomposition import Decomposition
+from cprbn.plan.tables.parts import Shape
 
 _WORKER_BYTES = 50e6  # an interpreter with numpy
 _MOST_SLICES = 2**24

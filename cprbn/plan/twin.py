@@ -11,8 +11,8 @@ from cprbn.graphs import reachable
 from cprbn.ground.simplify import simplify
 from cprbn.ground.theory import Event, Literals, Theory, causes, definition, inputs_of
 from cprbn.plan.forms import Condition, Test, are_exclusive
-from cprbn.plan.network import build_network
-from cprbn.plan.systems import Extension, find_loops
+from cprbn.plan.rewrites.systems import Extension, find_loops
+from cprbn.plan.tables.network import build_network
 
 _MOST_CASES = 6  # ways for a row's body to fail
 

@@ -17,7 +17,7 @@ from cprbn.lift.program.growth import predicted_events
 from cprbn.lift.program.reduce import Reduced, reduce
 from cprbn.limits import GROUND_EVENTS, Limits
 from cprbn.plan.jobs import Method
-from cprbn.plan.negation import stratify
+from cprbn.plan.rewrites.negation import stratify
 from cprbn.program.rules import Program
 from cprbn.program.terms import Atom
 from cprbn.tasks.prepare import Prepared, from_grounding, prepare

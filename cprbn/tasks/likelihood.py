@@ -12,10 +12,10 @@ from cprbn.engines.result import is_feasible, too_hard
 from cprbn.engines.sdd.paths import differentiate_swept
 from cprbn.ground.theory import Event, Theory
 from cprbn.limits import Limits
+from cprbn.plan.causal.sweep import Layer
 from cprbn.plan.forms import Test
 from cprbn.plan.jobs import Job, Method
 from cprbn.plan.planner import Plan, make_plan
-from cprbn.plan.sweep import Layer
 from cprbn.plan.tape import Tape
 
 # For each event, a number for each head and then one for "nothing happens".

@@ -22,8 +22,8 @@ from cprbn.ground.question import Observed
 from cprbn.ground.theory import Theory, definition, inputs_of
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
-from cprbn.plan.loops import remove_loops
-from cprbn.plan.systems import find_loops
+from cprbn.plan.rewrites.loops import remove_loops
+from cprbn.plan.rewrites.systems import find_loops
 from cprbn.program.rules import Program
 from cprbn.program.terms import Term, predicate
 from cprbn.tasks.counterfactual import TwinLabels

@@ -6,8 +6,8 @@ from cprbn.limits import Limits
 from cprbn.plan.costs import IMPOSSIBLE, NUMPY_IMPORT_SECONDS, Cost
 from cprbn.plan.jobs import Method, fits
 from cprbn.plan.planner import make_plan
-from cprbn.plan.rank_one import rank_one
-from cprbn.plan.systems import find_loops
+from cprbn.plan.rewrites.systems import find_loops
+from cprbn.plan.tables.rank_one import rank_one
 from cprbn.program.rules import Program
 from cprbn.tasks.faults import impossible_evidence
 from cprbn.tasks.lifting import prepare_lifted

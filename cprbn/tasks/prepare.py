@@ -8,7 +8,7 @@ from cprbn.ground.demand import Grounder
 from cprbn.ground.question import Grounding, Observed, ground
 from cprbn.ground.simplify import simplify
 from cprbn.ground.theory import Theory
-from cprbn.plan.negation import Stratified, stratify
+from cprbn.plan.rewrites.negation import Stratified, stratify
 from cprbn.program.rules import Program
 from cprbn.program.terms import Term, is_ground
 

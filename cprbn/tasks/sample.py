@@ -21,10 +21,10 @@ from cprbn.engines.sampling.schedule import schedule, with_rare_outcomes_raised
 from cprbn.engines.sampling.tally import TOO_FEW, deviations_for, merged
 from cprbn.errors import InputError, LimitError
 from cprbn.limits import GIGABYTE, Limits
-from cprbn.plan.absorb import absorb
 from cprbn.plan.costs import Cost
 from cprbn.plan.jobs import Method, fits
 from cprbn.plan.planner import observations
+from cprbn.plan.rewrites.absorb import absorb
 from cprbn.program.rules import Program
 from cprbn.tasks.allowance import Allowance
 from cprbn.tasks.faults import impossible_evidence

@@ -75,7 +75,12 @@ def test_every_route_agrees_with_enumeration(family):
 @pytest.mark.parametrize(
     ("name", "family", "function", "shows"),
     [
-        ("default", connectives.trees, "plan.absorb._absorbed", lambda new, old, _: new != old),
+        (
+            "default",
+            connectives.trees,
+            "plan.rewrites.absorb._absorbed",
+            lambda new, old, _: new != old,
+        ),
         ("native, rank-one", connectives.noisy_or, "engines.native.engine._checked", None),
         ("native, rank-one", connectives.noisy_max, "engines.native.engine._checked", None),
         ("native, rank-one", connectives.aggregates, "engines.native.engine._checked", None),
@@ -100,8 +105,13 @@ def test_every_route_agrees_with_enumeration(family):
             None,
         ),
         ("rescaling", connectives.noisy_or, "engines.native.tensors._rescaled", None),
-        ("merging", propositional.wide_gates, "plan.contraction._Planner._merging_pays", None),
-        ("rank-one, causes first", connectives.noisy_or, "plan.rank_one._after", None),
+        (
+            "merging",
+            propositional.wide_gates,
+            "plan.tables.contraction._Planner._merging_pays",
+            None,
+        ),
+        ("rank-one, causes first", connectives.noisy_or, "plan.tables.rank_one._after", None),
     ],
 )
 def test_the_families_reach_the_rare_paths(name, family, function, shows):

@@ -135,7 +135,7 @@ def test_each_wide_part_is_estimated_in_its_own_way():
 
 
 def test_a_loop_too_dense_to_plan(monkeypatch):
-    monkeypatch.setattr("cprbn.plan.loops.LOOP_RULES", 100)
+    monkeypatch.setattr("cprbn.plan.rewrites.loops.LOOP_RULES", 100)
     with pytest.raises(cprbn.LimitError, match=r"(?s)too dense.*--approximate"):
         marginals(posed(NETWORK), Method("native"), Limits())
     assert marginals(posed(NETWORK), Method("native", approximate=True), Limits()).errors

@@ -149,7 +149,7 @@ def test_formulas_close_a_doubly_recursive_loop():
 
 
 def test_a_hopeless_part_gets_one_search_for_an_order(monkeypatch):
-    monkeypatch.setattr("cprbn.plan.decomposition._HOPELESS_WIDTH", 10)
+    monkeypatch.setattr("cprbn.plan.tables.decomposition._HOPELESS_WIDTH", 10)
     with patch("cprbn.plan.orders._decompose", wraps=_decompose) as search:
         prepared = prepare(closure(4))
         question = prepared.stratified.theory, prepared.open_atoms(), prepared.literals()

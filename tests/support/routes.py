@@ -16,10 +16,10 @@ from cprbn.engines.sdd.formulas import solve_by_formulas
 from cprbn.engines.sdd.swept import solve_swept
 from cprbn.errors import Error, Source
 from cprbn.limits import Limits, deep_terms
-from cprbn.plan.causal import causal_order
+from cprbn.plan.causal.order import causal_order
+from cprbn.plan.causal.sweep import sweep
 from cprbn.plan.jobs import SPLITS, Method
 from cprbn.plan.planner import make_plan
-from cprbn.plan.sweep import sweep
 from cprbn.tasks.marginals import answer as solved
 from cprbn.tasks.prepare import prepare
 from cprbn.tasks.question import pose
@@ -85,7 +85,7 @@ ROUTES = {
 
 # Small theories do not reach these paths unless a threshold is moved.
 UNFOLDED = ("plan.planner.absorb", lambda theory, _: theory)
-MERGING = ("plan.contraction._LARGE", 0)
+MERGING = ("plan.tables.contraction._LARGE", 0)
 BY_QUERY = tuple(
     (f"plan.jobs.{name}", 0)
     for name in ("_CHEAP_ENTRIES", "_CHEAP_PER_VARIABLE", "_SEPARATE_PER_VARIABLE")
@@ -98,7 +98,7 @@ def _native(split, *settings):
 
 RARE_ROUTES = {
     "sdd, no coin folded": Route(settings=(UNFOLDED,)),
-    "folding cut short": Route(settings=(("plan.absorb._SMALLEST", 0.2),)),
+    "folding cut short": Route(settings=(("plan.rewrites.absorb._SMALLEST", 0.2),)),
     "logarithms": _native("divorce", UNFOLDED, ("engines.native.engine.Plain", Logarithmic)),
     "rescaling": _native("divorce", ("engines.native.tensors._SAFE", 1e-3)),
     "merging": _native("divorce", UNFOLDED, MERGING),
@@ -106,7 +106,9 @@ RARE_ROUTES = {
     "several batches": _native("auto", ("engines.native.engine._BATCH_ENTRIES", 40)),
     "rank-one, merging": _native("rank-one", UNFOLDED, MERGING),
     "rank-one, rescaling": _native("rank-one", ("engines.native.tensors._SAFE", 1e-5)),
-    "rank-one, causes first": _native("rank-one", ("plan.decomposition._ENTRIES_PER_FACTOR", 0)),
+    "rank-one, causes first": _native(
+        "rank-one", ("plan.tables.decomposition._ENTRIES_PER_FACTOR", 0)
+    ),
     "rank-one, given up": _native("rank-one", ("engines.native.engine._TOLERANCE", 0)),
 }
 

@@ -11,9 +11,9 @@ from pytest import approx
 
 import cprbn
 from cprbn.limits import Limits
-from cprbn.plan.causal import causal_order
+from cprbn.plan.causal.order import causal_order
+from cprbn.plan.causal.sweep import sweep
 from cprbn.plan.planner import Plan, make_plan
-from cprbn.plan.sweep import sweep
 from cprbn.tasks.explanation.explain import explain
 from cprbn.tasks.likelihood import Likelihood
 from cprbn.tasks.prepare import prepare

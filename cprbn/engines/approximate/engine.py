@@ -25,7 +25,7 @@ from cprbn.engines.approximate.subsets import Subsets, independent_causes
 from cprbn.engines.native.tensors import Array, Underflow
 from cprbn.engines.result import Estimate
 from cprbn.engines.sampling.tally import ENOUGH, TOO_FEW, Tally, merged, tally
-from cprbn.plan.parts import Shape
+from cprbn.plan.tables.parts import Shape
 
 _PILOT = 1_000
 _BATCHES = 20  # that the budget's seconds would pay for

@@ -7,9 +7,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from cprbn.engines.native.tensors import Array
-from cprbn.plan.decomposition import gates_of
 from cprbn.plan.forms import BOOLEAN, NONE, Block, Cause, Condition, Form
-from cprbn.plan.parts import Shape, Slot
+from cprbn.plan.tables.decomposition import gates_of
+from cprbn.plan.tables.parts import Shape, Slot
 
 _CERTAIN = -1000.0  # stands for log 0, and gives exactly 0 again
 

@@ -10,9 +10,9 @@ from cprbn.engines.approximate.findings import Draws, Findings, tiltable, with_t
 from cprbn.engines.native.tensors import Array
 from cprbn.engines.result import TooHard
 from cprbn.engines.sampling.backward import Contracted, Tree, tree_of
-from cprbn.plan.divorce import divorce
 from cprbn.plan.forms import Condition
-from cprbn.plan.parts import Shape
+from cprbn.plan.tables.divorce import divorce
+from cprbn.plan.tables.parts import Shape
 
 _PLANNING_SHARE = 0.2
 

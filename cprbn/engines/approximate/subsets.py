@@ -14,10 +14,10 @@ from cprbn.engines.approximate.budget import Budget
 from cprbn.engines.approximate.findings import Draws, Findings, without
 from cprbn.engines.native.leaves import leaves
 from cprbn.engines.native.tensors import Array, Dense, Underflow
-from cprbn.plan.decomposition import Decomposition, block_tables, gates_of
-from cprbn.plan.elimination import Elimination
 from cprbn.plan.forms import BOOLEAN, NONE, Test
-from cprbn.plan.parts import Shape, is_fixed
+from cprbn.plan.tables.decomposition import Decomposition, block_tables, gates_of
+from cprbn.plan.tables.elimination import Elimination
+from cprbn.plan.tables.parts import Shape, is_fixed
 
 _ENTRY_SECONDS = 1.5e-9  # for one entry in one operation on a table
 _CALL_SECONDS = 1e-5

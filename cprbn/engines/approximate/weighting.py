@@ -10,7 +10,7 @@ from cprbn.engines.sampling.forward import batch_size, forward, predicted_second
 from cprbn.engines.sampling.schedule import schedule, with_rare_outcomes_raised
 from cprbn.engines.sampling.tally import ENOUGH, TOO_FEW, merged, tally_worlds
 from cprbn.ground.theory import Theory
-from cprbn.plan.absorb import absorb
+from cprbn.plan.rewrites.absorb import absorb
 
 HOW = "by likelihood weighting"
 ADVICE = "Less evidence raises their worth, and a higher --time-limit allows more of them."

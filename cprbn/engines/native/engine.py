@@ -16,11 +16,11 @@ from cprbn.engines.native.slices import added, cut
 from cprbn.engines.native.tensors import Array, Dense, Logarithmic, Plain, Sparse, Underflow, scalar
 from cprbn.engines.result import Result, too_hard
 from cprbn.limits import Limits
-from cprbn.plan.contraction import UNIT, Contraction, contract
-from cprbn.plan.decomposition import Decomposition
 from cprbn.plan.forms import Test, values_in
 from cprbn.plan.jobs import Job, fits, patience, sliced
 from cprbn.plan.slices import Slices
+from cprbn.plan.tables.contraction import UNIT, Contraction, contract
+from cprbn.plan.tables.decomposition import Decomposition
 
 _TOLERANCE = 1e-9  # the relative error that signed terms may leave
 _BATCH_ENTRIES = 4_000_000

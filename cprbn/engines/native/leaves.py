@@ -9,9 +9,9 @@ import numpy as np
 
 from cprbn.engines.native.tensors import Array, Dense, Sparse, scalar
 from cprbn.ground.theory import Fold
-from cprbn.plan.decomposition import Decomposition
-from cprbn.plan.factors import Basis, Combination, Numbers, Table
 from cprbn.plan.forms import Block, Test, values_in
+from cprbn.plan.tables.decomposition import Decomposition
+from cprbn.plan.tables.factors import Basis, Combination, Numbers, Table
 
 _ZERO, _ONE = -2, -1  # where these stand, after a part's chances
 

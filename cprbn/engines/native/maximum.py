@@ -9,9 +9,9 @@ from cprbn import progress
 from cprbn.engines.native.engine import batches
 from cprbn.engines.native.leaves import leaves
 from cprbn.engines.native.tensors import Array, Dense, Logarithmic, Sparse, aligned
-from cprbn.plan.decomposition import Decomposition
 from cprbn.plan.forms import values_in
 from cprbn.plan.jobs import Job
+from cprbn.plan.tables.decomposition import Decomposition
 
 # The log probability of the best values given the evidence, NaN if that is impossible, and
 # whether each test passes on them.

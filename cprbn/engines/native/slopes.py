@@ -7,11 +7,11 @@ import numpy as np
 from cprbn.engines.native.engine import Run, batches, in_range
 from cprbn.engines.native.leaves import layouts, leaves
 from cprbn.engines.native.tensors import Array, Dense, Plain, aligned
-from cprbn.plan.contraction import contract
 from cprbn.plan.costs import Cost, native_cost
-from cprbn.plan.decomposition import Decomposition
-from cprbn.plan.factors import Table
-from cprbn.plan.parts import Shape
+from cprbn.plan.tables.contraction import contract
+from cprbn.plan.tables.decomposition import Decomposition
+from cprbn.plan.tables.factors import Table
+from cprbn.plan.tables.parts import Shape
 
 
 class Slopes(NamedTuple):

@@ -10,9 +10,9 @@ from cprbn import progress
 from cprbn.engines.native.engine import Run
 from cprbn.engines.native.leaves import leaves
 from cprbn.engines.native.tensors import Array, Dense, Logarithmic, Plain, Sparse, Underflow
-from cprbn.plan.contraction import Contraction, contract
-from cprbn.plan.decomposition import Decomposition
 from cprbn.plan.forms import Condition, values_in
+from cprbn.plan.tables.contraction import Contraction, contract
+from cprbn.plan.tables.decomposition import Decomposition
 
 _ENTRY_SECONDS = 2e-8
 _ENTRY_BYTES = 8

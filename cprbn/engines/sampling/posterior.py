@@ -15,14 +15,14 @@ from cprbn.engines.sampling.swept import DRAW_SECONDS, paths_of
 from cprbn.engines.sampling.tally import tally
 from cprbn.errors import LimitError
 from cprbn.ground.theory import Theory
-from cprbn.plan.causal import causal_order
+from cprbn.plan.causal.order import causal_order
+from cprbn.plan.causal.sweep import sweep
 from cprbn.plan.costs import SDD_BYTES, SWEEP_SECONDS, Cost
-from cprbn.plan.divorce import divorce
 from cprbn.plan.forms import Test
-from cprbn.plan.parts import Cutter, Part, Shape
 from cprbn.plan.planner import observed_network
-from cprbn.plan.sweep import sweep
-from cprbn.plan.systems import find_loops
+from cprbn.plan.rewrites.systems import find_loops
+from cprbn.plan.tables.divorce import divorce
+from cprbn.plan.tables.parts import Cutter, Part, Shape
 
 _STEADY = 20  # effective draws, from which to predict how many will be rejected
 _WORTH_A_SEARCH = 1.0  # seconds

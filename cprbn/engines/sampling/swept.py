@@ -9,7 +9,7 @@ import numpy as np
 from cprbn import progress
 from cprbn.engines.native.tensors import Array
 from cprbn.engines.sampling.bits import Bits, pack
-from cprbn.plan.sweep import Layer
+from cprbn.plan.causal.sweep import Layer
 
 DRAW_SECONDS = 2e-8  # for one draw on one layer
 

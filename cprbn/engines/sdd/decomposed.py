@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from operator import and_, or_
 
 from cprbn.engines.sdd.circuit import Circuit, Counter, Sdd, VtreeBuilder, Watch, balanced, nested
-from cprbn.plan.decomposition import Decomposition
-from cprbn.plan.elimination import heavy_first
-from cprbn.plan.factors import Combination, Table
 from cprbn.plan.forms import NONE, Test, values_in
-from cprbn.plan.parts import is_fixed
+from cprbn.plan.tables.decomposition import Decomposition
+from cprbn.plan.tables.elimination import heavy_first
+from cprbn.plan.tables.factors import Combination, Table
+from cprbn.plan.tables.parts import is_fixed
 
 
 def compile_decomposed(plan: Decomposition, asked: Sequence[Test], budget: float) -> Circuit:

@@ -21,7 +21,7 @@ from cprbn.engines.sdd.circuit import (
 )
 from cprbn.graphs import components
 from cprbn.ground.theory import FOLDS, Literals
-from cprbn.plan.causal import CausalOrder, Term, Total
+from cprbn.plan.causal.order import CausalOrder, Term, Total
 
 _MOST_LEVELS = 5_000  # PySDD takes 48 kB of stack for each
 

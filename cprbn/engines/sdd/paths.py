@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from cprbn import progress
-from cprbn.plan.sweep import Layer
+from cprbn.plan.causal.sweep import Layer
 
 _LARGEST_LOG = 709
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cprbn.engines.result import Result
 from cprbn.engines.sdd.choices import coin_weights
 from cprbn.engines.sdd.circuit import Counter, Sdd, VtreeBuilder, Watch, nested
-from cprbn.plan.sweep import Layer
+from cprbn.plan.causal.sweep import Layer
 
 
 def solve_swept(layers: Sequence[Layer], asked: Sequence[int]) -> Result:

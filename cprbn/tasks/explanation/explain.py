@@ -12,7 +12,7 @@ from cprbn.graphs import reachable
 from cprbn.ground.theory import Event, inputs_of
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
-from cprbn.plan.negation import stratify
+from cprbn.plan.rewrites.negation import stratify
 from cprbn.program.probabilities import Distribution
 from cprbn.program.rules import Program, Rule
 from cprbn.program.terms import Term

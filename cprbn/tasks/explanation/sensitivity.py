@@ -7,8 +7,8 @@ from typing import NamedTuple
 from cprbn.graphs import reachable
 from cprbn.ground.theory import Event, Literals, Theory, definition, inputs_of
 from cprbn.limits import Limits
-from cprbn.plan.negation import stratify
-from cprbn.plan.systems import Extension
+from cprbn.plan.rewrites.negation import stratify
+from cprbn.plan.rewrites.systems import Extension
 from cprbn.tasks.likelihood import Likelihood, outcomes_of
 
 # Both figures are differences. One below this share of its terms is rounding, and is given as 0.

@@ -12,7 +12,7 @@ import numpy as np
 from cprbn.engines.native.slopes import Differentiator
 from cprbn.ground.formulas.functions import Array
 from cprbn.limits import Limits
-from cprbn.plan.parts import Part, Shape
+from cprbn.plan.tables.parts import Part, Shape
 from cprbn.plan.tape import Tape
 from cprbn.tasks.learning.grounding import Switch
 from cprbn.tasks.learning.planning import Planned

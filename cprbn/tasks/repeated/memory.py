@@ -3,7 +3,7 @@
 from cprbn.ground.question import ground
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
-from cprbn.plan.systems import find_loops
+from cprbn.plan.rewrites.systems import find_loops
 from cprbn.program.rules import Observation, Program
 from cprbn.program.terms import Term
 from cprbn.tasks.marginals import Answer, answer, marginals

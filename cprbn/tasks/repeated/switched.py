@@ -17,7 +17,7 @@ from cprbn.limits import Limits
 from cprbn.plan.costs import IMPOSSIBLE, Cost, native_cost, sdd_cost
 from cprbn.plan.jobs import Job, Method, make_jobs
 from cprbn.plan.planner import Plan, condensed, observations, observed_network
-from cprbn.plan.systems import Extension, find_loops
+from cprbn.plan.rewrites.systems import Extension, find_loops
 from cprbn.plan.tape import Tape
 from cprbn.tasks.solve import collect, named, solve_job
 

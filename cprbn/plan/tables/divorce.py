@@ -8,12 +8,12 @@ causes one at a time, and sums over which effects are explained so far, in posit
 from collections import Counter
 
 from cprbn.graphs import postorder
-from cprbn.plan.decomposition import Decomposition, block_tables, gates_of, in_order
-from cprbn.plan.elimination import eliminate, heavy_first
-from cprbn.plan.factors import Combination, Factor, Numbers, Table
 from cprbn.plan.forms import BOOLEAN, NONE, Block, mask_of
 from cprbn.plan.orders import elimination_order
-from cprbn.plan.parts import Shape, is_fixed
+from cprbn.plan.tables.decomposition import Decomposition, block_tables, gates_of, in_order
+from cprbn.plan.tables.elimination import eliminate, heavy_first
+from cprbn.plan.tables.factors import Combination, Factor, Numbers, Table
+from cprbn.plan.tables.parts import Shape, is_fixed
 
 
 def divorce(shape: Shape) -> Decomposition:

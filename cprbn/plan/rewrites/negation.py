@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cprbn.errors import InputError, LimitError
 from cprbn.ground.theory import Theory, definition
 from cprbn.limits import LOOP_RULES
-from cprbn.plan.systems import Extension, System, describe, extract, find_loops
+from cprbn.plan.rewrites.systems import Extension, System, describe, extract, find_loops
 
 
 class Stratified(NamedTuple):

@@ -5,12 +5,18 @@ this is Quickscore, and for a noisy-MAX the factorisation of Díez and Galán. A
 and a MAX of other values, and a count is a sum. The terms are signed, and can cancel.
 """
 
-from cprbn.plan.decomposition import Decomposition, block_tables, gates_of, in_order, open_scopes
-from cprbn.plan.divorce import picks_of
-from cprbn.plan.factors import Basis, Combination, Factor
 from cprbn.plan.forms import NONE
 from cprbn.plan.orders import elimination_order
-from cprbn.plan.parts import Shape
+from cprbn.plan.tables.decomposition import (
+    Decomposition,
+    block_tables,
+    gates_of,
+    in_order,
+    open_scopes,
+)
+from cprbn.plan.tables.divorce import picks_of
+from cprbn.plan.tables.factors import Basis, Combination, Factor
+from cprbn.plan.tables.parts import Shape
 
 _MOST_TERMS = 4096  # for a sum, which needs one for each integer up to its largest total
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cprbn.plan.elimination import HOPELESS, Elimination, Scopes, eliminate
-from cprbn.plan.factors import Combination, Factor, Table
 from cprbn.plan.orders import elimination_order
-from cprbn.plan.parts import Shape, is_fixed
+from cprbn.plan.tables.elimination import HOPELESS, Elimination, Scopes, eliminate
+from cprbn.plan.tables.factors import Combination, Factor, Table
+from cprbn.plan.tables.parts import Shape, is_fixed
 
 _ENTRIES_PER_FACTOR = 30  # below this, a better order saves less than finding it costs
 _BEYOND_SEARCH = 2.0**45

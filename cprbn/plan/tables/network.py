@@ -26,7 +26,7 @@ from cprbn.plan.forms import (
     combinations,
     mask_of,
 )
-from cprbn.plan.totals import ceiling
+from cprbn.plan.rewrites.totals import ceiling
 from cprbn.program.terms import predicate
 
 # Causes share a table if it has no more entries than this, or this many for each cause.

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cprbn.plan.decomposition import Decomposition
-from cprbn.plan.factors import Combination
+from cprbn.plan.tables.decomposition import Decomposition
+from cprbn.plan.tables.factors import Combination
 
 _LARGE = 20_000  # entries, above which a pass over memory is worth avoiding
 _PRODUCTS_PER_PASS = 24  # a matrix product does about this many in the time that moving one takes

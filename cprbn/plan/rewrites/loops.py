@@ -12,7 +12,7 @@ from cprbn.errors import LimitError
 from cprbn.ground.theory import Literals, Theory, definition
 from cprbn.limits import LOOP_RULES
 from cprbn.plan.orders import elimination_order
-from cprbn.plan.systems import Extension, System, describe, extract
+from cprbn.plan.rewrites.systems import Extension, System, describe, extract
 
 Value = Literals | None  # a conjunction, or None for false
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from cprbn import progress
 from cprbn.ground.theory import FOLDS
-from cprbn.plan import support
-from cprbn.plan.causal import CausalOrder, Step, Term, Total, chances_of
-from cprbn.plan.support import Support
-from cprbn.plan.totals import ceiling
+from cprbn.plan.causal import support
+from cprbn.plan.causal.order import CausalOrder, Step, Term, Total, chances_of
+from cprbn.plan.causal.support import Support
+from cprbn.plan.rewrites.totals import ceiling
 
 DEAD = -1
 _MOST_STATES = 100_000
