@@ -10,8 +10,7 @@ from cprbn.ground.builder import Builder
 from cprbn.ground.demand import Grounder, ground_roots
 from cprbn.ground.simplify import simplify
 from cprbn.ground.theory import Theory
-from cprbn.program.builtins import is_builtin
-from cprbn.program.goals import CONTROL, Body, body_of, visible_variables
+from cprbn.program.goals import Body, body_of, is_plain, visible_variables
 from cprbn.program.rules import Observation, Program, Query, Rule, check_truth
 from cprbn.program.terms import (
     Atom,
@@ -162,9 +161,7 @@ def _instances(
     rules: list[Rule] = []
     roots: list[Atom] = []
     for goal, place in goals:
-        if isinstance(goal, str | tuple) and not (
-            predicate(goal) in CONTROL or is_builtin(predicate(goal))
-        ):
+        if is_plain(goal):
             roots.append(goal)
         else:
             rules.append(_rule(f"$goal{len(rules)}", body_of(goal), place, None))

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from cprbn.errors import InputError
+from cprbn.program.builtins import is_builtin
 from cprbn.program.terms import LIST, Atom, Term, Var, operands, predicate, variables
 from cprbn.program.writer import show
 
@@ -68,6 +69,13 @@ def body_of(term: Term) -> Body:
         elif isinstance(part, tuple):
             goals.append(_control(part[0], *part[1:]))
     return tuple(goals)
+
+
+def is_plain(goal: Term) -> TypeGuard[Atom]:
+    """Whether it is an atom that rules may define, rather than control or a built-in."""
+    if not isinstance(goal, str | tuple):
+        return False
+    return predicate(goal) not in CONTROL and not is_builtin(predicate(goal))
 
 
 def _is_control(term: Term) -> bool:

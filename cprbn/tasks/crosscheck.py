@@ -7,8 +7,9 @@ from typing import NamedTuple
 from cprbn import progress
 from cprbn.errors import Error, InputError
 from cprbn.export.problog.syntax import write_rule
-from cprbn.export.problog.translate import is_plain, translation
+from cprbn.export.problog.translate import translation
 from cprbn.limits import Limits
+from cprbn.program.goals import is_plain
 from cprbn.program.rules import Observation, Program, Query, Rule
 from cprbn.program.terms import Term
 from cprbn.tasks.marginals import Answer, in_natural_order
@@ -90,7 +91,7 @@ def _own_text(program: Program) -> _Task | None:
     queries = [query.goal for query in program.queries if query.implied or is_added(query)]
     evidence = [seen for seen in program.evidence if is_added(seen)]
     atoms = [*map(_unsigned, queries), *(seen.goal for seen in evidence)]
-    if not all(isinstance(atom, str | tuple) and is_plain(atom) for atom in atoms):
+    if not all(map(is_plain, atoms)):
         return None
     facts = [write_rule(Rule((("evidence", seen.goal, seen.value),))) for seen in evidence]
     asked = [write_rule(Rule((("query", _as_reported(goal)),))) for goal in queries]

@@ -6,10 +6,9 @@ from cprbn.api.asking import Asking
 from cprbn.cplogic.clauses import checked_goal
 from cprbn.cplogic.parser import Parser
 from cprbn.errors import Error, InputError, Place
-from cprbn.program.builtins import is_builtin
-from cprbn.program.goals import CONTROL, body_of, visible_variables
+from cprbn.program.goals import body_of, is_plain, visible_variables
 from cprbn.program.rules import Intervention, Observation, Query
-from cprbn.program.terms import Term, predicate
+from cprbn.program.terms import Term
 from cprbn.program.writer import show
 from cprbn.tasks.question import Question
 
@@ -19,7 +18,7 @@ def read_question(asking: Asking) -> Question:
         raise InputError(f"the theory has no parameter {name}")
     forced = []
     for goal, value, place in read_literals(asking.do):
-        if not isinstance(goal, str | tuple) or not _is_definable(predicate(goal)):
+        if not is_plain(goal):
             raise InputError(f"only an atom can be forced, and {show(goal)} is not one", place)
         forced.append(Intervention(goal, value, place))
     return Question(
@@ -43,10 +42,6 @@ def read_goal(place: Place) -> Term:
 
 def spelt_goal(place: Place) -> str:
     return show(read_goal(place))
-
-
-def _is_definable(key: tuple[str, int]) -> bool:
-    return key not in CONTROL and not is_builtin(key)
 
 
 def read_literals(given: Iterable[tuple[Place, bool]]) -> Iterator[tuple[Term, bool, Place]]:

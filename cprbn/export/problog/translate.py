@@ -20,9 +20,7 @@ from cprbn.export.problog.survey import Survey, caveats, check_expressible, surv
 from cprbn.export.problog.syntax import exact_number, subterms, write_name, write_rule
 from cprbn.graphs import reachable
 from cprbn.program.arithmetic import Dialect, evaluate
-from cprbn.program.builtins import is_builtin
 from cprbn.program.goals import (
-    CONTROL,
     FAIL,
     Body,
     Not,
@@ -30,6 +28,7 @@ from cprbn.program.goals import (
     all_variables,
     body_of,
     calls,
+    is_plain,
     map_calls,
     visible_variables,
 )
@@ -193,9 +192,9 @@ class _Translator:
         given, goals = visible_variables(part.body), body_of(part.goal)
         goal: Term
         match part.goal:
-            case str() | tuple() as atom if is_plain(atom):
+            case atom if is_plain(atom):
                 goal = self.words.user_atom(atom)
-            case ("\\+", str() | tuple() as atom) if (
+            case ("\\+", atom) if (
                 is_plain(atom) and not values and variables([atom]).keys() <= given.keys()
             ):
                 goal = ("\\+", self.words.user_atom(atom))
@@ -252,11 +251,6 @@ def _by_definition(rules: list[Rule]) -> Iterator[list[str]]:
         lines = text.splitlines() if "=" in text else []  # else it is only a name
         shown = ("".join(c if c.isprintable() else " " for c in line) for line in lines)
         yield [*(f"% {line.rstrip()}" for line in shown if line.strip()), *map(write_rule, group)]
-
-
-def is_plain(atom: Atom) -> bool:
-    """Whether ProbLog can be asked about a goal as it stands."""
-    return predicate(atom) not in CONTROL and not is_builtin(predicate(atom))
 
 
 def _goal_inside(atom: Atom) -> Atom | None:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from cprbn.lift.members import Class, Obstacle
 from cprbn.lift.program.sorts import Clause, Sorts, clause_of, needed_rules, question_of
-from cprbn.program.builtins import is_builtin
-from cprbn.program.goals import CONTROL, calls
+from cprbn.program.goals import calls, is_plain
 from cprbn.program.rules import Observation, Program, Rule, definitions
 from cprbn.program.terms import (
     Atom,
@@ -57,16 +56,10 @@ def survey(program: Program) -> Survey:
         rules[len(rule.heads) == 1 and rule.is_fact()].append(rule)
     evidence: dict[bool, list[Observation]] = {False: [], True: []}
     for seen in program.evidence:
-        evidence[not seen.body and _is_plain(seen.goal)].append(seen)
+        evidence[not seen.body and is_plain(seen.goal) and is_ground(seen.goal)].append(seen)
     general = program._replace(rules=tuple(rules[False]), evidence=tuple(evidence[False]))
     clauses = [*map(clause_of, general.rules), *question_of(general)]
     return Survey(general, rules[True], evidence[True], Sorts(clauses, defined))
-
-
-def _is_plain(goal: Term) -> bool:
-    if not isinstance(goal, str | tuple) or not is_ground(goal):
-        return False
-    return predicate(goal) not in CONTROL and not is_builtin(predicate(goal))
 
 
 def sorts_of(atom: Term, sorts: Sorts) -> list[int | None]:
