@@ -14,6 +14,7 @@ KEPT_ITEMS = 60_000_000  # in the lists of all uncertain atoms, each of which ha
 NAME_LENGTH = 10_000  # of an atom that built-ins put together
 INTEGER_BITS = 14_000
 COMPUTED_VALUES = 1_200_000  # distinct results of arithmetic and between/3 in one grounding
+DERIVED_ATOMS = 3_000_000  # by clingo, while a recursion still computes new values
 RECURSION_DEPTH = 120_000  # calls inside each other, or values each computed from the last
 RESOLUTION_STEPS = 1_000_000  # clauses entered on ProbLog's engine in one grounding
 NESTED_SUBGOALS = 500  # findall, if-then-else and negation inside each other, as they run

@@ -162,6 +162,20 @@ def test_a_recursion_with_no_end_is_refused_by_its_depth(stage, monkeypatch):
     )
 
 
+RING = " ".join(f"0.5::edge({k},{(k + 1) % 5})." for k in range(5))
+
+
+@pytest.mark.parametrize("first", ["edge(X,Y), A = 1", "dist(X,Y,A)"])
+def test_a_broad_recursion_with_no_end_is_refused_by_its_size(first, monkeypatch):
+    monkeypatch.setattr("cprbn.ground.datalog.grounder.DERIVED_ATOMS", 5000)
+    rules = f"dist(X,Y,1) :- edge(X,Y).\ndist(X,Z,D) :- {first}, dist(Y,Z,B), D is A+B"
+    message = refusal(f"{RING} {rules}.", "dist(_,_,_)", kind=cprbn.LimitError)
+    assert message.startswith("<text>:2:1: a recursion still computes new values after 5,000")
+    assert cprbn.parse(f"{RING} {rules}, D < 9.").query("dist(0,2,_)") == pytest.approx(
+        {"dist(0,2,2)": 0.25, "dist(0,2,7)": 0.5**5}
+    )
+
+
 @pytest.mark.parametrize("opening", ["(", "~", "n-or{"])
 def test_a_formula_nested_a_million_deep_is_refused_in_its_place(opening):
     with pytest.raises(cprbn.LimitError, match=r"<text>:1:\d+: a term is nested"):

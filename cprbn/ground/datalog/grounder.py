@@ -1,7 +1,7 @@
 """Run the rewritten rules on clingo, and read the instances back."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from operator import itemgetter
 from typing import Any
 
@@ -11,7 +11,7 @@ from cprbn import progress
 from cprbn.errors import Error, InputError, LimitError
 from cprbn.ground.builder import Builder
 from cprbn.ground.datalog.magic import Instance, Rewriting
-from cprbn.limits import COMPUTED_VALUES, ENDLESS, RECURSION_DEPTH, TOO_DEEP
+from cprbn.limits import COMPUTED_VALUES, DERIVED_ATOMS, ENDLESS, RECURSION_DEPTH, TOO_DEEP
 from cprbn.program.builtins import BUILTINS
 from cprbn.program.rules import BLANK
 from cprbn.program.terms import (
@@ -26,6 +26,8 @@ from cprbn.program.terms import (
 )
 
 _CALLS_BETWEEN_CHECKS = 1000
+_LINES_PER_CALL = 5  # counting what clingo has derived takes a pass over its predicates
+_SHORT_CHAIN = 3  # values each computed from the last, which need not be a recursion
 
 
 class Endless(LimitError):
@@ -37,7 +39,7 @@ def run(rewriting: Rewriting, builder: Builder, prolog: Callable[[Atom], list[At
     control = clingo.Control(["--warn=none"])
     control.add("\n".join([*rewriting.lines, "#show."]))
     try:
-        control.ground(context=_Python(rewriting, builder, prolog))
+        control.ground(context=_Python(rewriting, builder, prolog, control.symbolic_atoms))
     except Error as error:  # clingo wraps a callback's error in a new one of its kind
         raise error.args[0] from None
     with control.solve(yield_=True) as models:
@@ -55,12 +57,18 @@ _END = clingo.Number(0)  # so that a tuple of no rows or one has no trailing com
 
 class _Python:
     def __init__(
-        self, rewriting: Rewriting, builder: Builder, prolog: Callable[[Atom], list[Atom]]
+        self,
+        rewriting: Rewriting,
+        builder: Builder,
+        prolog: Callable[[Atom], list[Atom]],
+        derived: Sized,
     ) -> None:
         self._constants, self._callbacks = rewriting.constants, rewriting.callbacks
         self._dialect, self._prolog = builder.dialect, prolog
         self._most = len(self._constants) + COMPUTED_VALUES
-        self._calls = 0
+        self._derived, self._stride = derived, 1 + len(rewriting.lines) // _LINES_PER_CALL
+        self._calls = self._counted_at = 0
+        self._derived_before = 0  # when a long chain of values was first seen
         self._depths: dict[int, int] = {}  # for a computed value, how long a chain has led to it
 
     def solve(self, number: clingo.Symbol, *inputs: clingo.Symbol) -> list[clingo.Symbol]:
@@ -86,13 +94,23 @@ class _Python:
             progress.report("grounding")
         if len(terms) > known:
             depth = 1 + max([self._depths.get(number, 0) for number in numbers], default=0)
-            if depth > RECURSION_DEPTH:
-                raise Endless(f"{TOO_DEEP}, each with a new value", place, ENDLESS)
-            if len(terms) > self._most:
-                message = f"grounding computes more than {COMPUTED_VALUES:,} different values"
-                raise Endless(message, place, ENDLESS)
+            if excess := self._excess(depth):
+                raise Endless(excess, place, ENDLESS)
             self._depths.update(dict.fromkeys(range(known, len(terms)), depth))
         return results
+
+    def _excess(self, depth: int) -> str | None:
+        """The limit that a new value passes, at the end of a chain of this many."""
+        if depth > RECURSION_DEPTH:
+            return f"{TOO_DEEP}, each with a new value"
+        if len(self._constants) > self._most:
+            return f"grounding computes more than {COMPUTED_VALUES:,} different values"
+        if depth > _SHORT_CHAIN and self._calls >= self._counted_at + self._stride:
+            self._counted_at, derived = self._calls, len(self._derived)
+            self._derived_before = self._derived_before or derived
+            if derived > self._derived_before + DERIVED_ATOMS:
+                return f"a recursion still computes new values after {DERIVED_ATOMS:,} inferences"
+        return None
 
 
 def _recorder(instance: Instance, builder: Builder) -> Callable[[list[Term]], None]:
