@@ -184,10 +184,15 @@ class Rewriting:
         self, rule: Rule, body: Body, ordered: Body, given: tuple[Var, ...], wanted: str
     ) -> None:
         bound, prefix = dict.fromkeys(given), [wanted]
-        uncertain = []
+        uncertain, has_recursed = [], False
         for atom, positive in filter(None, map(literal_of, ordered)):
             key = predicate(atom)
             self.negates |= not positive and key != UNIFY
+            # clingo joins a recursive rule anew in each round, and can pick a quadratic order.
+            recurses = self._is_recursive(rule, key)
+            if len(prefix) > 1 and (recurses or (has_recursed and key in BUILTINS)):
+                prefix = self._stored(prefix, bound)
+            has_recursed |= recurses
             if key == UNIFY:
                 prefix.append(("=" if positive else "!=").join(map(self._term, arguments(atom))))
             elif key in BUILTINS:
@@ -195,9 +200,6 @@ class Rewriting:
                 prefix.append(self._callback(atom, inputs, prefix, rule.place))
             else:
                 mode = tuple(not isinstance(a, Var) or a in bound for a in arguments(atom))
-                # clingo joins a recursive rule anew in each round, and can pick a quadratic order.
-                if len(prefix) > 1 and self._is_recursive(rule, key):
-                    prefix = self._stored(prefix, bound)
                 self._call(atom, mode, prefix)
                 if key not in self._survey.certain:
                     uncertain.append((atom, positive))
