@@ -194,3 +194,21 @@ def test_a_logistic_total_keeps_its_far_tail(engine, people):
     each = 0.1 + 0.9 * math.exp(-weight)
     assert found.log_evidence == approx(people * (math.log(each) - 4), rel=1e-9)
     assert found["s(1)"] == approx(1 - 0.1 / each)
+
+
+@pytest.mark.parametrize(
+    ("factor", "value"),
+    [("l-reg{-900}", 0), ("esum{900}", 0), ("(0.5 * l-reg{900} + 0.1)", 0.6)],
+)
+def test_a_constant_beyond_a_double_counts_in_a_wide_sum(factor, value):
+    weights = ", ".join(f"{k}: {k / 100}" for k in range(1, 9))
+    text = f"""domain p = 1..8; input w = {{{weights}}}; s([p]x) = 0.5;
+        e() = 0.1 + sum{{ w(x) * {factor} * s(x) | x }};"""
+    assert ask(text, "e()") == close_to({"e()": 0.1 + 0.18 * value})
+
+
+def test_a_factor_too_small_for_a_double_leaves_nothing_to_tabulate():
+    weights = ", ".join(f"{k}: {k**-0.5}" for k in range(1, 41))
+    text = f"""domain p = 1..40; input w = {{{weights}}}; s([p]x) = 0.5;
+        e() = l-reg{{ esum{{900}} * l-reg{{ w(x) * s(x) | x }} }};"""
+    assert ask(text, "e()") == close_to({"e()": 0.5})

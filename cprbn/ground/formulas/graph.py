@@ -27,6 +27,8 @@ class Graph:
         self._numbers: dict[Node, int] = {}
         self._constants: dict[float, int] = {}
         self._applied: dict[Applied, int] = {}
+        # A constant beyond a double stays a function, but as an operand it is the nearest number.
+        self._rounded: dict[int, int] = {}
         self.zero, self.one = self.constant(0), self.constant(1)
 
     def constant(self, value: float) -> int:
@@ -72,17 +74,22 @@ class Graph:
             return self.apply(over, [self.apply(SUM, operands)])
         if function == WEIGHED and operands[0] in (self.one, self.zero):
             return operands[1] if operands[0] == self.one else operands[2]
-        if function == PRODUCT and self.zero in operands:
-            return self.zero
         if function in (SUM, PRODUCT):
             neutral = self.zero if function == SUM else self.one
             operands = tuple([operand for operand in operands if operand != neutral])
             if len(operands) == 1:
                 return operands[0]
+        if not self._rounded.keys().isdisjoint(operands):
+            return self.apply(function, [self._rounded.get(k, k) for k in operands])
+        if function == PRODUCT and self.zero in operands:
+            return self.zero
         constants = [node for k in operands if isinstance(node := self.nodes[k], Number)]
-        is_constant = len(constants) == len(operands) and function.name != UNKNOWN
-        if is_constant and faint_odds(function, constants) is None:
-            return self.number(Number(*map(float, evaluate(function, constants))))
+        if len(constants) == len(operands) and function.name != UNKNOWN:
+            number = self.number(Number(*map(float, evaluate(function, constants))))
+            if faint_odds(function, constants) is None:
+                return number
+            self._rounded[faint := self._add(Applied(function, operands), ())] = number
+            return faint
         number = self._add(Applied(function, operands), self.atoms_of(operands))
         if function.name == UNKNOWN or not self.unknown.isdisjoint(operands):
             self.unknown.add(number)
