@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from itertools import product
 
 import pytest
 from pytest import approx
@@ -212,3 +213,35 @@ def test_a_factor_too_small_for_a_double_leaves_nothing_to_tabulate():
     text = f"""domain p = 1..40; input w = {{{weights}}}; s([p]x) = 0.5;
         e() = l-reg{{ esum{{900}} * l-reg{{ w(x) * s(x) | x }} }};"""
     assert ask(text, "e()") == close_to({"e()": 0.5})
+
+
+def test_a_table_with_many_faint_cases_stays_one_table():
+    weights = [round(300 * (-1) ** k * k**0.5, 3) for k in range(2, 14)]
+    given = ", ".join(f"{k}: {weight}" for k, weight in enumerate(weights, 1))
+    text = f"""domain p = 1..12; input w = {{{given}}}; s([p]x) = 0.5;
+        e() = l-reg{{ w(x) * s(x) | x }};"""
+    sums = map(sum, product(*[(0, weight) for weight in weights]))
+    expected = statistics.mean(logistic(max(total, -700)) for total in sums)
+    assert cprbn.parse(text, "rbn").query("e()", time_limit=20)["e()"] == approx(expected)
+
+
+def test_a_softmax_keeps_faint_values_of_several_sizes():
+    text = """values c = {x, y, z}; h() = 0.5;
+        c() = SOFTMAX (WIF h() THEN -2001 ELSE -900), (WIF h() THEN -900 ELSE -2000), 0;"""
+    model = cprbn.parse(text, "rbn")
+    assert model.query("h()", evidence="~c()=z")["h()"] == approx(0.5)
+    found = model.query("h()", evidence=["c()=x", "h()"])
+    assert found.log_evidence == approx(-2001 - math.log(2), abs=1e-9)
+
+
+def test_a_case_with_a_faint_value_is_explained_by_its_other_values():
+    text = "values c = {x, y, z}; h() = 0.5; c() = SOFTMAX 0, 0, (WIF h() THEN -1000 ELSE 0);"
+    outcomes = cprbn.parse(text, "rbn").explain("c()=x")["c()=x"].outcomes
+    cases = {o.event.rpartition(" if ")[2]: o.happened for o in outcomes if o.atom == "c()=x"}
+    assert cases == approx({"h()": 0.6, "~h()": 0.4})
+
+
+def test_problog_does_not_call_faint_evidence_impossible():
+    model = cprbn.parse("h() = 0.5; e() = l-reg{ WIF h() THEN -2010 ELSE -2000 };", "rbn")
+    with pytest.raises(cprbn.InputError, match="ProbLog reads a probability under"):
+        model.query("h()", evidence="e()", engine="problog")

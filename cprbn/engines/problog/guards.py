@@ -13,6 +13,7 @@ from cprbn.errors import InputError, LimitError, Place
 from cprbn.export.problog.support import FINDALL_ORDER, SMALLEST_PROBABILITY
 from cprbn.export.problog.translate import splits_small_probability
 from cprbn.graphs import components
+from cprbn.ground.formulas.functions import FAINT
 from cprbn.ground.theory import Event, Theory
 from cprbn.program.arithmetic import Dialect, evaluate
 from cprbn.program.builtins import BUILTINS, Builtin
@@ -49,12 +50,14 @@ class _Misplaced(NamedTuple):
 
 def _misplaced(event: Event, dialect: Dialect) -> Iterator[_Misplaced]:
     rule = event.rule
+    reads = f"reads a probability under {SMALLEST_PROBABILITY:g} as 0, and an outcome has"
+    if rule and rule.role and not rule.annotations:  # a formula's case that is beyond a double
+        yield _Misplaced(math.exp(-FAINT), f"{reads} less than", rule.place)
     if not rule or not rule.annotations or splits_small_probability(rule):
         return
     for chance in (*event.chances, event.rest):
         if 0 < chance < SMALLEST_PROBABILITY:
-            cause = f"reads a probability under {SMALLEST_PROBABILITY:g} as 0, and an outcome has"
-            yield _Misplaced(chance, cause, rule.place)
+            yield _Misplaced(chance, reads, rule.place)
     if rule.distribution is None and event.binding and not rule.role:
         values = dict(zip(rule.event_variables(), event.binding))
         total = math.fsum(evaluate(substitute(t, values), dialect) for t in rule.annotations)

@@ -7,7 +7,7 @@ import numpy as np
 
 from cprbn import progress
 from cprbn.errors import Error, InputError, LimitError
-from cprbn.ground.formulas.chooser import Chooser
+from cprbn.ground.formulas.faint import write_cases
 from cprbn.ground.formulas.functions import FAINT, Array, Number
 from cprbn.ground.formulas.graph import Graph
 from cprbn.ground.formulas.instances import Formula, Instances
@@ -83,22 +83,16 @@ class Lowering:
         if linear and (mixture := mixture_of(self.graph, roots[0], self.folded)):
             write_mixture(mixture, event, self.writer)
             return
-        fault, chooser = 0, Chooser(self.writer, FORMULA_DEPTH)
+        fault, cases = 0, []
         for literals, (*chances, rest, wrong) in self.writer.cases(self._rows(roots)):
             body = event.body + literals
-            if min(*chances, rest) >= 0:
-                row = event._replace(chances=tuple(chances), rest=rest, body=body)
-                self.writer.events.append(row)
-            else:
-                outcomes = (*event.heads, self.writer.atom())
-                chooser.choose(
-                    body, dict(zip(outcomes, logs_of(np.array([*chances, rest])).tolist()))
-                )
+            cases.append(event._replace(chances=tuple(chances), rest=rest, body=body))
             if wrong:
                 if not fault:
                     fault = self.writer.atom()
                     self.faults[fault] = self.out_of_range(event, wrong)
                 self.writer.events.append(definition(fault, body))
+        write_cases(cases, self.writer)
 
     def out_of_range(self, event: Event, value: float) -> InputError:
         fault = "has no value" if np.isnan(value) else "leaves [0, 1]"

@@ -60,9 +60,9 @@ class Writer:
         choices = product(*[self._literals(*axis) for axis in rows.axes])
         return zip((sum(choice, ()) for choice in choices), rows.entries)
 
-    def exclusive_atoms(self, count: int) -> list[int]:
+    def exclusive_atoms(self, count: int, kind: str = "$case") -> list[int]:
         """Their common name has the planner try them as the values of one variable."""
-        name = f"$case{len(self.names)}"
+        name = f"{kind}{len(self.names)}"
         return [self.atom(name) for _ in range(count)]
 
     def _literals(self, variable: int, classes: Classes) -> Sequence[Literals]:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cprbn.graphs import reachable
-from cprbn.ground.formulas.chooser import Chooser
 from cprbn.ground.formulas.instances import Formula
 from cprbn.ground.formulas.lower import Lowering
 from cprbn.ground.formulas.writer import Writer, rows_of
 from cprbn.ground.question import Observed
 from cprbn.ground.theory import Aggregate, Event, Literals, definition
+from cprbn.lift.ground.chooser import Chooser
 from cprbn.lift.ground.effect import Effect
 from cprbn.lift.ground.items import NOBODY, Ground, Item, Share
 from cprbn.lift.ground.powers import LINEAR_DEPTH

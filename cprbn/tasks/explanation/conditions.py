@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from cprbn.export.labels import shortened
 from cprbn.graphs import reachable
+from cprbn.ground.formulas.faint import is_rank
 from cprbn.ground.theory import Event, Theory, inputs_of
 
 _WIDTH = 200
@@ -18,7 +19,7 @@ class Conditions:
             for whole in theory.aggregates
             for head, total in zip(whole.heads, whole.totals)
         }
-        self._texts: dict[int, str] = {}
+        self._texts = {atom: "" for atom, name in enumerate(theory.names) if is_rank(name)}
 
     def __call__(self, event: Event) -> str:
         """What to add to its rule's text."""
