@@ -17,6 +17,7 @@ class Builder:
         self.read: dict[int, None] = {}  # the atoms that formulas read
         self.has_formulas = False
         self.top_down: list[Rule] = []  # the rules that ran on ProbLog's engine
+        # Atoms with the same value exclude each other. It is negative for an aggregate's results.
         self.event_of_outcome: dict[int, int] = {}
         self._definitions: dict[tuple[int, Literals], Rule | None] = {}
         self._events: list[Event] = []
@@ -89,7 +90,10 @@ class Builder:
     def result(self, aggregate: int, total: int) -> int:
         """An atom that holds if an aggregate comes to a total."""
         results = self._results[aggregate]
-        return results.get(total) or results.setdefault(total, self.helper())
+        if total not in results:
+            results[total] = self.helper()
+            self.event_of_outcome[results[total]] = -aggregate
+        return results[total]
 
     def theory(self, hidden: frozenset[Predicate] = frozenset()) -> Theory:
         events = self._events

@@ -115,3 +115,23 @@ def test_a_measured_findall_counts_proofs_as_a_listed_one_does(goal):
     )
     assert measured == approx(listed)
     assert sum(measured) == approx(1)
+
+
+@pytest.mark.parametrize(
+    ("facts", "never", "expected"),
+    [
+        ("0.5::a. c(1) :- a. c(2) :- a.", 1, {"n(0)": 0.5, "n(2)": 0.5}),
+        ("0.3::c(1); 0.3::c(2).", 2, {"n(0)": 0.4, "n(1)": 0.6}),
+        ("0.5::a. c(1) :- a. c(2). c(3) :- a.", 2, {"n(1)": 0.5, "n(3)": 0.5}),
+    ],
+)
+def test_a_measured_findall_has_no_length_that_its_lists_lack(facts, never, expected):
+    text = f"{facts} n(N) :- findall(X, c(X), L), length(L, N), _ is 1 / (N - {never})."
+    assert dict(cprbn.parse(text).query("n(_)")) == approx(expected)
+
+
+def test_a_findall_over_counts_makes_only_the_lists_with_one_count_each():
+    text = """0.5::c(G,X) :- between(1,4,G), between(1,4,X).
+        n(G,N) :- between(1,4,G), findall(X, c(G,X), L), length(L, N).
+        most(M) :- findall(N, n(_,N), [A,B,C,D]), M is max(max(A,B), max(C,D))."""
+    assert cprbn.parse(text).query("most(4)")["most(4)"] == approx(1 - (15 / 16) ** 4)

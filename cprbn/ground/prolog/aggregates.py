@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from math import lcm
+from typing import Any
 
 from cprbn.errors import InputError, LimitError
 from cprbn.ground.builder import Builder
@@ -16,9 +17,9 @@ Items = Sequence[tuple[Number, Literals]]  # a value, and at most one literal fo
 
 
 def results(
-    fold: str, items: Items, builder: Builder, only: Term | None
+    fold: str, items: Items, builder: Builder, is_wanted: Callable[[Any], bool] | None
 ) -> Iterator[tuple[Term, Literals]]:
-    """Each result that the aggregate can have, or only one, and when it has it."""
+    """Each result that the aggregate can have and that is wanted, and when it has it."""
     values = [value for value, _ in items]
     kind: Fold = "max" if fold in ("max", "min") else "sum"
     weights, meaning = _ranks(values, fold == "min") if kind == "max" else _scaled(values)
@@ -42,7 +43,7 @@ def results(
                 )
     number = builder.aggregate(kind, start, uncertain) if uncertain else None
     for total in sorted(totals):
-        if (result := meaning(total)) is not None and only in (None, result):
+        if (result := meaning(total)) is not None and (not is_wanted or is_wanted(result)):
             yield result, () if number is None else (builder.result(number, total),)
 
 

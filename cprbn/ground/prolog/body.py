@@ -1,7 +1,8 @@
 """Compile a scheduled body into nodes for ProbLog's engine."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
+from operator import eq
 from typing import Any, Protocol
 
 from cprbn.errors import Error, InputError, Place
@@ -234,8 +235,12 @@ class Frame:
                 for values, whens in answers
             ]
             given = instantiate(result, context)
-            only = decode(given, {}) if is_ground(given) else None
-            for total, literals in results(fold, items, self._subgoals.builder, only):
+            is_wanted: Callable[[Any], bool] | None = None
+            if is_ground(given):
+                is_wanted = partial(eq, decode(given, {}))
+            elif fold == LENGTH:
+                is_wanted = conditions.counts([when for _, when in found])
+            for total, literals in results(fold, items, self._subgoals.builder, is_wanted):
                 chosen = assign(context, slot, conditions.token(literals))
                 yield from bind_terms(chosen, [given], [total], {})
 

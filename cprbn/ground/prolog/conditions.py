@@ -4,7 +4,9 @@ Every predicate on ProbLog's engine has one more argument, a token that stands f
 of the theory's literals. An answer that holds in every world has the empty conjunction.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import or_
 from typing import TypeVar
 
 from cprbn.errors import LimitError
@@ -16,6 +18,8 @@ from cprbn.limits import FINDALL_LISTS
 from cprbn.program.terms import Term
 
 T = TypeVar("T")
+
+_MOST_KNOWN = 500  # literals in all the states of a count. Beyond that, any count may occur
 
 
 class Conditions:
@@ -105,6 +109,35 @@ class Conditions:
                 cell, item = links[cell - 1]
                 items.append(item)
             yield items[::-1], when
+
+    def counts(self, conditions: Sequence[Literals]) -> Callable[[int], bool] | None:
+        """Whether so many can hold together, as far as shared atoms and events tell, if quickly.
+
+        What follows a count is ground for each one, and might fail on one that no world has.
+        """
+        event_of = self._builder.event_of_outcome
+
+        def subject(literal: int) -> Hashable:
+            return ("event", event_of[abs(literal)]) if abs(literal) in event_of else abs(literal)
+
+        last = {subject(part): k for k, parts in enumerate(conditions) for part in parts}
+        states = {frozenset[int](): 1}  # by what is known and still matters, a bit for each count
+        for k, condition in enumerate(conditions):
+            after: dict[frozenset[int], int] = {}
+            for known, bits in states.items():
+                ways = []
+                if not self._contradicts(known, condition, ()):
+                    ways.append((known.union(condition), bits << 1))
+                if not known.issuperset(condition):
+                    ways.append((known if condition[1:] else known | {-condition[0]}, bits))
+                for facts, moved in ways:
+                    kept = frozenset([part for part in facts if last[subject(part)] > k])
+                    after[kept] = after.get(kept, 0) | moved
+            if sum(map(len, after)) > _MOST_KNOWN:
+                return None
+            states = after
+        possible = reduce(or_, states.values(), 0)
+        return lambda count: bool(possible >> count & 1)
 
     def _merge(
         self, ways: list[tuple[Literals, frozenset[int]]]
