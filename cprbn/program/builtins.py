@@ -122,7 +122,10 @@ def _numbered(_: Dialect, listed: Term, first: int, number: Term, item: Term) ->
     numbers = range(first, first + len(items))
     if isinstance(number, int):
         numbers = range(number, number + (number in numbers))
-    return [(listed, first, k, items[k - first]) for k in numbers]
+    found = ((k, items[k - first]) for k in numbers)
+    if is_ground(item):  # comparing is far quicker than unifying
+        found = ((k, other) for k, other in found if other == item or not is_ground(other))
+    return [(listed, first, k, other) for k, other in found]
 
 
 def _univ(_: Dialect, term: Term, parts: Term) -> Solutions:

@@ -38,3 +38,11 @@ def test_the_answer_is_right(name):
 def test_an_aggregate_elsewhere_is_refused():
     with pytest.raises(cprbn.InputError, match="last argument"):
         cprbn.parse(":- use_module(library(aggregate)). m(avg<X>, G) :- pay(G, X).")
+
+
+@pytest.mark.parametrize(
+    ("item", "places"), [("1", "[1,4,6]"), ("1.0", "[2,4]"), ("f(a)", "[4,5]"), ("z", "[4]")]
+)
+def test_a_given_item_is_found_wherever_it_unifies(item, places):
+    text = f"at(Ks) :- findall(K, nth1(K, [1,1.0,'1',_,f(_),1], {item}), Ks)."
+    assert {atom.replace(" ", "") for atom in cprbn.parse(text).query("at(_)")} == {f"at({places})"}
