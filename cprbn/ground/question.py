@@ -8,6 +8,7 @@ from cprbn import progress
 from cprbn.errors import ImpossibleEvidence, InputError, Place
 from cprbn.ground.builder import Builder
 from cprbn.ground.demand import Grounder, ground_roots
+from cprbn.ground.formulas.cut import Cut
 from cprbn.ground.simplify import simplify
 from cprbn.ground.theory import Theory
 from cprbn.program.goals import Body, body_of, is_plain, visible_variables
@@ -56,6 +57,7 @@ class Grounding(NamedTuple):
     evidence: list[Observed]
     faults: Mapping[int, InputError] = {}  # each is an error if its atom can hold
     assumed: AbstractSet[int] = frozenset()  # the theory holds only where these are as observed
+    cut: Cut | None = None
 
     def roots(self) -> list[int]:
         asked = [atom for _, instances in self.asked for _, atom in instances]
@@ -74,7 +76,9 @@ def ground(program: Program, grounder: Grounder = "auto", *, assume: bool = True
     lowering = Lowering(instances.graph, list(grounding.theory.names), program.label)
     lowering.lower(instances.formulas(), {o.atom: o.value for o in grounding.evidence if assume})
     theory = lowering.theory(instances)
-    return grounding._replace(theory=theory, faults=lowering.faults, assumed=lowering.assumed)
+    return grounding._replace(
+        theory=theory, faults=lowering.faults, assumed=lowering.assumed, cut=lowering.cut
+    )
 
 
 def instantiate(program: Program, grounder: Grounder = "auto") -> tuple[Builder, Grounding]:

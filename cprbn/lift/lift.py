@@ -82,4 +82,6 @@ def _lowered(ground: Ground, grounding: Grounding, made: set[int]) -> Grounding:
         Theory(tuple(ground.names), events, aggregates),
         ground.faults | lowering.faults,
     )
-    return Grounding(theory, grounding.asked, ground.evidence, faults, lowering.assumed | made)
+    return Grounding(
+        theory, grounding.asked, ground.evidence, faults, lowering.assumed | made, lowering.cut
+    )

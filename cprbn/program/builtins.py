@@ -117,8 +117,8 @@ def _length(_: Dialect, items: Term, count: Term) -> Solutions:
     return [(items, len(_items(items)))]
 
 
-def _numbered(_: Dialect, listed: Term, first: int, number: Term, item: Term) -> Solutions:
-    items = _items(listed)
+def _numbered(_: Dialect, listed: Term, first: Term, number: Term, item: Term) -> Solutions:
+    items, first = _items(listed), _integer(first)
     numbers = range(first, first + len(items))
     if isinstance(number, int):
         numbers = range(number, number + (number in numbers))

@@ -3,8 +3,10 @@
 import math
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
 from cprbn import progress
+from cprbn.engines.result import TooHard
 from cprbn.errors import ImpossibleEvidence, InputError, LimitError
 from cprbn.graphs import components, shortest_path
 from cprbn.ground.question import Observed
@@ -19,8 +21,8 @@ _CLASH_SEARCH_SECONDS = 3.0
 _MOST_LINES = 50
 
 
-def check_negation(prepared: Prepared, method: Method, limits: Limits) -> None:
-    """Refuse a model in which some possible world has an undefined atom or probability."""
+def check_answerable(prepared: Prepared, method: Method, limits: Limits) -> None:
+    """Refuse an atom or a probability that some world leaves undefined, and too faint evidence."""
     theory, doubts, undefined = prepared.stratified
     if prepared.faults:
         given = [seen.literal for seen in _assumed(prepared)]
@@ -28,6 +30,9 @@ def check_negation(prepared: Prepared, method: Method, limits: Limits) -> None:
         for atom, chance in chances.items():
             if chance:
                 raise prepared.faults[atom]
+    if (cut := prepared.grounding.cut) and prepared.evidence:
+        with suppress(TooHard):  # and an approximation could not see such chances anyway
+            cut.check(solve(theory, [], prepared.literals(), method, limits).log_evidence)
     if undefined is None:
         return
     solution = solve(theory, list(doubts.values()), [undefined], method, limits)

@@ -12,7 +12,7 @@ from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
 from cprbn.program.rules import Observation, Program
 from cprbn.program.writer import show
-from cprbn.tasks.faults import check_negation, impossible_evidence
+from cprbn.tasks.faults import check_answerable, impossible_evidence
 from cprbn.tasks.lifting import (
     DEEP,
     MARGIN,
@@ -126,7 +126,7 @@ def labelled(program: Program, prepared: Prepared) -> dict[str, int | bool]:
 def check_defined(prepared: Prepared, method: Method, limits: Limits) -> None:
     """Always exactly, as no sample shows that an atom is never undefined."""
     try:
-        check_negation(prepared, method if method.engine != "problog" else Method(), limits)
+        check_answerable(prepared, method if method.engine != "problog" else Method(), limits)
     except TooHard as error:
         advice = (
             "This is the check that no possible world leaves an atom or a probability undefined, "

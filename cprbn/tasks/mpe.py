@@ -9,7 +9,7 @@ from cprbn.plan.forms import Test
 from cprbn.plan.jobs import Method
 from cprbn.plan.maximum import plan_maximum
 from cprbn.program.rules import Program
-from cprbn.tasks.faults import check_negation, impossible_evidence
+from cprbn.tasks.faults import check_answerable, impossible_evidence
 from cprbn.tasks.joint import prepare_jointly
 from cprbn.tasks.marginals import labelled
 from cprbn.tasks.results import MostProbable
@@ -22,7 +22,7 @@ _ADVICE = (
 
 def mpe(program: Program, limits: Limits) -> MostProbable:
     prepared = prepare_jointly(program, limits)
-    check_negation(prepared, Method(), limits)
+    check_answerable(prepared, Method(), limits)
     plan = plan_maximum(prepared.stratified.theory, prepared.open_atoms(), prepared.literals())
     if plan is None:
         raise impossible_evidence(prepared, Method(), limits)

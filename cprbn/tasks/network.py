@@ -27,7 +27,7 @@ from cprbn.plan.rewrites.systems import find_loops
 from cprbn.program.rules import Program
 from cprbn.program.terms import Term, predicate
 from cprbn.tasks.counterfactual import TwinLabels
-from cprbn.tasks.faults import check_negation, impossible_evidence
+from cprbn.tasks.faults import check_answerable, impossible_evidence
 from cprbn.tasks.prepare import Prepared, prepare
 from cprbn.tasks.solve import solve
 
@@ -49,7 +49,7 @@ def export_network(
     if isinstance(program.label, TwinLabels):
         program = program._replace(label=program.label.apart)
     prepared = prepare(program, assume=False)
-    check_negation(prepared, Method(), limits)
+    check_answerable(prepared, Method(), limits)
     _check_contradiction(prepared, limits)
     progress.report("building the network")
     theory = remove_loops(prepared.stratified.theory, find_loops(prepared.stratified.theory))

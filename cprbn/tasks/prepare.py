@@ -1,5 +1,6 @@
 """Take a program as far as the planner: ground it, simplify it and stratify it."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -51,6 +52,8 @@ def from_grounding(program: Program, grounding: Grounding) -> Prepared:
         asked.update({goal: settled.get(atom, atom) for goal, atom in instances})
     for seen in grounding.evidence:
         if settled.get(seen.atom, seen.value) != seen.value:
+            if grounding.cut:
+                grounding.cut.check(-math.inf)
             cause = "nothing can make {} true" if seen.value else "{} is always true"
             cause = cause.format(program.label(seen.goal))
             cause += ", given the other observations" * bool(grounding.assumed)

@@ -16,7 +16,7 @@ from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
 from cprbn.program.rules import Program
 from cprbn.program.terms import Term
-from cprbn.tasks.faults import check_negation, impossible_evidence
+from cprbn.tasks.faults import check_answerable, impossible_evidence
 from cprbn.tasks.marginals import in_natural_order
 from cprbn.tasks.naming import Lines, listed_atoms, with_helpers
 from cprbn.tasks.prepare import Prepared, prepare
@@ -93,7 +93,7 @@ def _prepared(program: Program, relevant: bool, limits: Limits) -> tuple[Prepare
     queries = program.queries + (every_atom(program) if whole else ())
     try:
         prepared = prepare(program._replace(queries=queries))
-        check_negation(prepared, Method(), limits)
+        check_answerable(prepared, Method(), limits)
     except Error:
         if not whole:
             raise

@@ -245,3 +245,26 @@ def test_problog_does_not_call_faint_evidence_impossible():
     model = cprbn.parse("h() = 0.5; e() = l-reg{ WIF h() THEN -2010 ELSE -2000 };", "rbn")
     with pytest.raises(cprbn.InputError, match="ProbLog reads a probability under"):
         model.query("h()", evidence="e()", engine="problog")
+
+
+@pytest.mark.parametrize("depth", [9_999.5, 20_000])
+@pytest.mark.parametrize(
+    "asking",
+    [
+        lambda model: model.query("h()", evidence="e()"),
+        lambda model: model.mpe("h()", evidence="e()"),
+        lambda model: model.explain("h()", evidence="e()"),
+        lambda model: model.sample(evidence="e()"),
+        lambda model: model.query_cases([{"e()": False}, {"e()": True}], "h()"),
+    ],
+)
+def test_evidence_that_a_cut_chance_could_explain_is_refused(asking, depth):
+    text = f"h() = 0.5; e() = l-reg{{ WIF h() THEN -{depth + 1} ELSE -{depth} }};"
+    with pytest.raises(cprbn.LimitError, match=r"too improbable: the formula for e\(\)"):
+        asking(cprbn.parse(text, "rbn"))
+
+
+def test_a_cut_chance_is_harmless_beside_a_likelier_cause():
+    model = cprbn.parse("h() = 0.5; e() = l-reg{ WIF h() THEN -20000 ELSE -9000 };", "rbn")
+    found = model.query("h()", evidence="e()")
+    assert (found["h()"], found.log_evidence) == approx((0, -9000 - math.log(2)))

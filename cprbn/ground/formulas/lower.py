@@ -7,6 +7,7 @@ import numpy as np
 
 from cprbn import progress
 from cprbn.errors import Error, InputError, LimitError
+from cprbn.ground.formulas.cut import Cut
 from cprbn.ground.formulas.faint import write_cases
 from cprbn.ground.formulas.functions import FAINT, Array, Number
 from cprbn.ground.formulas.graph import Graph
@@ -33,6 +34,7 @@ class Lowering:
         self.writer = Writer(names, self.folded)
         self.faults: dict[int, InputError] = {}  # each is an error if its atom can hold
         self.assumed: set[int] = set()  # observed atoms, without whose values the rows are too few
+        self.cut: Cut | None = None
         self._names, self._label = names, label
         self._plain = Tables(graph, folding=False)
         self._rows_by_shape: dict[tuple[int, ...], Rows] = {}
@@ -84,7 +86,7 @@ class Lowering:
             write_mixture(mixture, event, self.writer)
             return
         fault, cases = 0, []
-        for literals, (*chances, rest, wrong) in self.writer.cases(self._rows(roots)):
+        for literals, (*chances, rest, wrong) in self.writer.cases(self._rows(event, roots)):
             body = event.body + literals
             cases.append(event._replace(chances=tuple(chances), rest=rest, body=body))
             if wrong:
@@ -104,13 +106,13 @@ class Lowering:
             else f"It can come to {value:.10g}, which is not a probability.",
         )
 
-    def _rows(self, roots: tuple[int, ...]) -> Rows:
+    def _rows(self, event: Event, roots: tuple[int, ...]) -> Rows:
         atoms = self.graph.atoms_of(roots)
         if len(atoms) > _FEW_ATOMS:
             with suppress(TooManyCases):
                 tables = [self.folded[root] for root in roots]
                 if self.folded.cases(tables) <= 2 ** len(atoms):
-                    return _rows_of(tables, self.folded)
+                    return self._rows_of(event, tables, self.folded)
         if 2 ** len(atoms) > self.folded.most:
             raise TooManyCases
         # With their atoms renumbered, the instances of a formula share one table.
@@ -118,16 +120,19 @@ class Lowering:
         shape = self.graph.replaced(roots, local)
         if shape not in self._rows_by_shape:
             tables = [self._plain[root] for root in shape]
-            self._rows_by_shape[shape] = _rows_of(tables, self._plain)
+            self._rows_by_shape[shape] = self._rows_of(event, tables, self._plain)
         axes, entries = self._rows_by_shape[shape]
         return Rows([(atoms[k - 1], classes) for k, classes in axes], entries)
 
-
-def _rows_of(heads: list[Table], tables: Tables) -> Rows:
-    scope, table = chances_of(heads, tables)
-    chances = table[..., :-1]
-    chances[chances < -FORMULA_DEPTH] = 0
-    return rows_of(scope, table)
+    def _rows_of(self, event: Event, heads: list[Table], tables: Tables) -> Rows:
+        scope, table = chances_of(heads, tables)
+        chances = table[..., :-1]
+        too_faint = chances < -FORMULA_DEPTH
+        largest = float(chances[too_faint].max(initial=-np.inf))
+        if largest > (self.cut.log if self.cut else -np.inf):
+            self.cut = Cut(largest, self.subject(event), event.rule and event.rule.place)
+        chances[too_faint] = 0
+        return rows_of(scope, table)
 
 
 def chances_of(heads: list[Table], tables: Tables) -> tuple[Scope, Array]:

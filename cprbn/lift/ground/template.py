@@ -116,7 +116,7 @@ def template_of(
             added = [(s.crowd, own[atom]) for s, own, atom in zip(shares, values, row[len(bits) :])]
             seen = tuple(holds[len(bits) - len(watched) :])
             found.append(Case(chance * 2 ** len(inputs), clash < 0, fired, seen, tuple(added)))
-    return Template(inputs, cases, underflows)
+    return Template(inputs, cases, underflows or lowering.cut is not None)
 
 
 def _gates(

@@ -19,7 +19,7 @@ from cprbn.program.terms import Term
 from cprbn.tasks.explanation.conditions import Conditions
 from cprbn.tasks.explanation.failures import failures
 from cprbn.tasks.explanation.sensitivity import Sensitivity, is_written, sensitivity
-from cprbn.tasks.faults import check_negation, impossible_evidence
+from cprbn.tasks.faults import check_answerable, impossible_evidence
 from cprbn.tasks.likelihood import outcomes_of
 from cprbn.tasks.marginals import in_natural_order
 from cprbn.tasks.naming import Lines, listed_atoms, with_helpers
@@ -39,7 +39,7 @@ class _View(NamedTuple):
 
 def explain(program: Program, limits: Limits) -> dict[str, Explanation]:
     prepared = prepare(program)
-    check_negation(prepared, Method(), limits)
+    check_answerable(prepared, Method(), limits)
     count, events = len(prepared.asked), len(prepared.theory.events)
     if count > 1 and count * events > EXPLAINED_EVENTS:
         raise LimitError(
@@ -84,7 +84,7 @@ def _opened(program: Program, prepared: Prepared, limits: Limits) -> _View:
     events = starmap(opened, enumerate(prepared.theory.events))
     theory = prepared.theory._replace(events=tuple(events))
     if prepared.stratified.undefined is not None:
-        check_negation(prepared._replace(stratified=stratify(theory)), Method(), limits)
+        check_answerable(prepared._replace(stratified=stratify(theory)), Method(), limits)
     return _View(prepared._replace(theory=theory), real)
 
 

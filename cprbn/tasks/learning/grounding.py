@@ -14,7 +14,7 @@ from cprbn.limits import FORMULA_CASES, Limits
 from cprbn.plan.jobs import Method
 from cprbn.program.formulas import APPLY, COMPLEMENT, SUM
 from cprbn.program.rules import Query, Rule
-from cprbn.tasks.faults import check_negation, impossible_evidence
+from cprbn.tasks.faults import check_answerable, impossible_evidence
 from cprbn.tasks.learning.chances import StandIns
 from cprbn.tasks.learning.problem import Case, Dataset
 from cprbn.tasks.prepare import Prepared, from_grounding
@@ -96,7 +96,7 @@ class GroundDataset:
             prepared = from_grounding(self._program, grounding)
         except ImpossibleEvidence as error:
             raise _named(error, cases[0]) from None
-        check_negation(prepared, Method(), grounder.limits)
+        check_answerable(prepared, Method(), grounder.limits)
         self._find_bounded(prepared, lowering)
         return Group(cases, prepared)
 

@@ -69,8 +69,11 @@ class Grounded(NamedTuple):
         results = iter(switched(possible) if possible else ())
         asked, engine = self.prepared.open_atoms(), switched.engine or "sdd"
 
-        def named(some: Values, result: Result) -> Answer | None:
-            if result[0] == -math.inf:
+        def named(some: Values | None) -> Answer | None:
+            result: Result = (-math.inf, []) if some is None else next(results)
+            if self.grounding.cut:
+                self.grounding.cut.check(result[0])
+            if some is None or result[0] == -math.inf:
                 return None
             seen = {a: float(v) for a, v in zip(self.switches, some) if v is not None}
             found = dict(zip(asked, result[1])) | seen
@@ -82,7 +85,7 @@ class Grounded(NamedTuple):
                 chances, min(0.0, result[0]) if seen or self.prepared.evidence else 0.0, engine
             )
 
-        return [None if some is None else named(some, next(results)) for some in values]
+        return list(map(named, values))
 
     def afresh(self, row: Values, method: Method, limits: Limits) -> Answer:
         """By a plan for just this row, with the pruning that it allows."""
