@@ -31,6 +31,7 @@ _OVERLAP = 20  # how many times over the queries' ancestors may cover a componen
 _SEPARATE_PER_VARIABLE = 2_000  # planning a variable takes as long as this many native entries
 _WORTH_RANK_ONE = 0.1  # seconds
 _WORTH_A_SEARCH = 1.0
+_SEARCH_PER_VARIABLE = 2e-3  # seconds, which is three times what the search takes
 _SMALL_MEMORY = 50e6  # fits whatever the limit, which takes a while to look up
 _PATIENCE = 600.0  # seconds that slices may take, if there is no time limit
 _HASTE = 20.0  # the same, where an approximation would do
@@ -98,7 +99,8 @@ def make_jobs(
 
 def refined(job: Job, method: Method, limits: Limits) -> Job:
     """After a longer search for a decomposition, if that can pay."""
-    if job.cost.seconds < _WORTH_A_SEARCH or job.signed:
+    worth = _WORTH_A_SEARCH + _SEARCH_PER_VARIABLE * len(job.divorced.domains)
+    if job.cost.seconds < worth or job.signed:
         return job
     better = job.divorced.refined()
     return job if better is job.divorced else _job(job.shape, job.parts, better, method, limits)

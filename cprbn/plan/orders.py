@@ -6,6 +6,9 @@ from itertools import combinations
 
 from cprbn.graphs import reachable
 
+# Min-fill is slow on a large, wide graph, and gives at best a quarter of minimum degree's width.
+_LARGE, _PAST_MENDING = 3_000, 300
+
 Edges = list[tuple[int, int]]
 Scopes = Iterable[Sequence[int]]
 
@@ -64,7 +67,9 @@ def _decompose(scopes: Scopes, thorough: bool) -> tuple[list[list[int]], list[li
         bags, links = minimum_degree(len(vertices), sorted(edges))
     else:
         graph = goatd.Graph(len(vertices), sorted(edges))
-        found = goatd.decompose(graph, order="portfolio" if thorough else "minfill")
+        found = goatd.decompose(graph, order="mindegree") if len(vertices) > _LARGE else None
+        if found is None or max(map(len, found.bags)) <= _PAST_MENDING:
+            found = goatd.decompose(graph, order="portfolio" if thorough else "minfill")
         bags, links = found.bags, found.edges
     neighbours: list[list[int]] = [[] for _ in bags]
     for a, b in links:

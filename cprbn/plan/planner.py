@@ -14,18 +14,19 @@ from cprbn.plan.costs import IMPOSSIBLE, NUMPY_IMPORT_SECONDS, SDD_BYTES, SWEEP_
 from cprbn.plan.forms import Test
 from cprbn.plan.jobs import Job, Method, fits, make_jobs, patience, refined, sliced
 from cprbn.plan.rewrites.absorb import absorb
-from cprbn.plan.rewrites.loops import remove_loops
+from cprbn.plan.rewrites.loops import remove_loops, unrolled_rules
 from cprbn.plan.rewrites.systems import find_loops
 from cprbn.plan.rewrites.totals import merge_high_totals
 from cprbn.plan.tables.network import Network, build_network
 from cprbn.plan.tables.parts import restrict
 
-# A plan below this many seconds, plus this many for each variable, is not worth improving.
+# A plan below this many seconds, plus this many for each variable or event, is not worth improving.
 _CHEAP = 0.1
-_CHEAP_PER_VARIABLE = 3e-4
+_CHEAP_PER_VARIABLE, _CHEAP_PER_EVENT = 3e-4, 6e-5
+_UNROLLED_RULE_SECONDS, _WORTH_POSTPONING = 3e-4, 0.3
 _SEARCH_GAIN = 4  # about the most that a longer search for a decomposition saves
 _MOVES_PER_WORLD = 50  # beyond this, a sweep is lost in guesses, and formulas will do better
-_WORTH_A_TRIAL, _LONGEST_TRIAL = 0.04, 1.7  # seconds
+_WORTH_A_TRIAL, _LONGEST_TRIAL = 0.04, 2.2  # seconds
 _FEW_CHOICES = 50  # in bits
 
 
@@ -40,6 +41,7 @@ class Plan(NamedTuple):
     is_cheap: bool = False
     first_trial: float = 0.0  # the seconds that formulas over the choices get before any search
     tried: float = 0.0  # the seconds that they have had, in vain
+    postponed: Theory | None = None  # whose jobs take so long to make that the trial comes first
 
     @property
     def jobs_cost(self) -> Cost:
@@ -80,35 +82,51 @@ def make_plan(
 def draft_plan(
     theory: Theory, asked: Sequence[int], evidence: Sequence[int], method: Method, limits: Limits
 ) -> Plan | None:
-    """The quick part of planning: a first decomposition and, unless that will do, an order."""
+    """The quick part of planning, which is enough for a first trial."""
     progress.report("planning")
     if (observed := observations(evidence)) is None:
         return None
     theory = condensed(theory, [*asked, *observed])
-    plan = Plan(asked, find_loops(theory), [], {})
-    try:
-        (nodes, tests), domains = observed_network(theory, plan.loops, asked, observed)
-    except LimitError as error:
-        plan = plan._replace(obstacle=error)
-    else:
-        if domains is None:
-            return None
-        jobs = make_jobs(nodes, domains, [tests[atom] for atom in asked], method, limits)
-        plan = plan._replace(jobs=jobs, tests=tests)
-        cheap = _CHEAP + _CHEAP_PER_VARIABLE * len(nodes)
-        sure = not any(job.signed for job in jobs)  # signed terms may cancel
-        is_cheap = sure and plan.jobs_cost.seconds <= cheap and fits(plan.jobs_cost, limits)
-        plan = plan._replace(is_cheap=is_cheap)
+    draft = Plan(asked, find_loops(theory), [], {})
+    may_order = method.engine != "native" and method.split != "rank-one"
+    unrolling = _UNROLLED_RULE_SECONDS * unrolled_rules(theory, draft.loops)
+    if may_order and unrolling > _WORTH_POSTPONING:
+        order = causal_order(theory, draft.loops, asked, observed)
+        trial = min(unrolling, _LONGEST_TRIAL)
+        return draft._replace(order=order, first_trial=trial, postponed=theory)
+    if (plan := _with_jobs(draft, theory, observed, method, limits)) is None:
+        return None
     trial = _trial_seconds(plan, theory, limits)
-    if method.engine == "native" or method.split == "rank-one" or (plan.is_cheap and not trial):
+    if not may_order or (plan.is_cheap and not trial):
         return plan
     order = causal_order(theory, plan.loops, asked, observed, _at_stake(plan, limits))
     return plan._replace(order=order, first_trial=trial)
 
 
-def finish_plan(plan: Plan, method: Method, limits: Limits) -> Plan:
+def _with_jobs(
+    plan: Plan, theory: Theory, observed: Mapping[int, bool], method: Method, limits: Limits
+) -> Plan | None:
+    """With a first decomposition."""
+    try:
+        (nodes, tests), domains = observed_network(theory, plan.loops, plan.asked, observed)
+    except LimitError as error:
+        return plan._replace(obstacle=error)
+    if domains is None:
+        return None
+    jobs = make_jobs(nodes, domains, [tests[atom] for atom in plan.asked], method, limits)
+    plan = plan._replace(jobs=jobs, tests=tests)
+    cheap = _CHEAP + max(_CHEAP_PER_VARIABLE * len(nodes), _CHEAP_PER_EVENT * len(theory.events))
+    sure = not any(job.signed for job in jobs)  # signed terms may cancel
+    is_cheap = sure and plan.jobs_cost.seconds <= cheap and fits(plan.jobs_cost, limits)
+    return plan._replace(is_cheap=is_cheap)
+
+
+def finish_plan(draft: Plan, method: Method, limits: Limits) -> Plan | None:
     """The searches that may take as long as what they save: a sweep, a better order, and slices."""
-    if plan.is_cheap:
+    plan: Plan | None = draft
+    if draft.postponed and draft.order:
+        plan = _with_jobs(draft, draft.postponed, draft.order.observed, method, limits)
+    if plan is None or plan.is_cheap:
         return plan
     if order := plan.order:
         plan = plan._replace(sweep=sweep(order, plan.asked, _budget(plan, order, limits)))

@@ -21,10 +21,9 @@ from cprbn.plan.slices import find_slices
 
 # A decomposition's cost is a bound, which determinism can beat by far on an SDD. So before a costly
 # one is run or refused come trials, of this many elements for each of its seconds, or in all.
-_TRIAL_RATE = 50_000
+_TRIAL_RATE = 150_000
 _TRIAL = 1_500_000
 _ELEMENTS_PER_SECOND = 700_000  # that a trial makes
-_WORTH_REPEATING = 1.5  # times the budget of a first trial that failed
 _MANAGER_BYTES = 300e6  # PySDD's caches, and room for one operation to overshoot
 _A_DAY = 86_400
 
@@ -40,11 +39,11 @@ def solve(
 ) -> Solution:
     """The probabilities of some atoms, given that some literals hold."""
     draft = draft_plan(theory, asked, evidence, method, limits)
-    if draft is None:
-        return Solution(-math.inf, {}, method.engine)
-    if first := _by_first_trial(draft, limits):
+    if draft and (first := _by_first_trial(draft, limits)):
         return solution_of(first, asked, evidence, "sdd", method)
-    plan = finish_plan(draft._replace(tried=draft.first_trial), method, limits)
+    plan = draft and finish_plan(draft._replace(tried=draft.first_trial), method, limits)
+    if plan is None:
+        return Solution(-math.inf, {}, method.engine)
     result, engine = run_plan(plan, limits)
     return solution_of(result, asked, evidence, engine, method)
 
@@ -135,7 +134,7 @@ def _by_trial(plan: Plan, limits: Limits) -> Result | None:
     budget = min(_TRIAL, trial_room(limits), worth)
     if budget <= 0 or plan.order is None:
         return None
-    if budget > _WORTH_REPEATING * plan.tried * _ELEMENTS_PER_SECOND:
+    if budget > plan.tried * _ELEMENTS_PER_SECOND:
         with suppress(OverBudget):
             return solve_by_formulas(plan.order, plan.asked, budget)
 

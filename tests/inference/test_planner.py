@@ -156,3 +156,32 @@ def test_a_hopeless_part_gets_one_search_for_an_order(monkeypatch):
         (job,) = draft_plan(*question, Method("native"), Limits()).jobs
     assert job.divorced.is_hopeless
     assert search.call_count == 2  # the other is for removing the loop
+
+
+def test_an_equivalence_over_a_few_coins_is_answered_before_its_loop_is_unrolled():
+    ring = " ".join(f"0.5::m({k},{(k + 1) % 10})." for k in range(10))
+    rules = "same(X,Y) :- m(X,Y) ; same(Y,X). same(X,Z) :- same(X,Y), same(Y,Z)."
+    with patch("cprbn.plan.planner.remove_loops", side_effect=AssertionError):
+        found = marginals(posed(f"{ring} {rules} query(same(0,3))."), Method(), Limits())
+    assert found.marginals == approx({"same(0,3)": 0.5**3 + 0.5**7 - 0.5**10})
+
+
+def test_a_plan_that_was_postponed_for_a_trial_can_be_finished(monkeypatch):
+    monkeypatch.setattr("cprbn.plan.planner._WORTH_POSTPONING", 0)
+    monkeypatch.setattr("cprbn.tasks.solve._by_first_trial", lambda *_: None)
+    found = marginals(closure(3), Method(), Limits()).marginals
+    assert found == approx({"reach(1,2)": 0.3 + 0.7 * 0.3**2})
+
+
+def test_the_rows_of_a_sparse_table_stay_one_table():
+    rng = random.Random(0)
+    rows = {row: rng.randint(1, 9) / 10 for row in rng.sample([*product(range(3), repeat=7)], 60)}
+    text = " ".join(f"1/3::v{k}(0); 1/3::v{k}(1); 1/3::v{k}(2)." for k in range(7))
+    for row, chance in rows.items():
+        text += f" {chance}::y :- {', '.join(f'v{k}({x})' for k, x in enumerate(row))}."
+    text += " query(y)."
+    (job,) = planned(text, Method(), Limits()).jobs
+    assert len(job.shape.slots) == 8
+    for engine in ("sdd", "native"):
+        found = marginals(posed(text), Method(engine), Limits()).marginals
+        assert found == approx({"y": sum(rows.values()) / 3**7})

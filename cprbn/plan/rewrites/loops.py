@@ -32,6 +32,17 @@ def remove_loops(theory: Theory, loops: Sequence[list[int]]) -> Theory:
     return gates.theory()
 
 
+def unrolled_rules(theory: Theory, loops: Sequence[list[int]]) -> int:
+    """About how many rules the rounds would take."""
+    loop_of = {atom: number for number, members in enumerate(loops) for atom in members}
+    rules, lagging = [0] * len(loops), [set[int]() for _ in loops]
+    for event in theory.events if loops else ():
+        for number in {loop_of[head] for head in event.heads if head in loop_of}:
+            rules[number] += 1
+            lagging[number].update(sorted(b for b in event.body if loop_of.get(b) == number)[1:])
+    return sum([count * len(atoms) for count, atoms in zip(rules, lagging)])
+
+
 class _Gates(Extension):
     """Defines new atoms as disjunctions, each disjunction once."""
 

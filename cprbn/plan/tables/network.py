@@ -32,6 +32,7 @@ from cprbn.program.terms import predicate
 # Causes share a table if it has no more entries than this, or this many for each cause.
 _SMALL_TABLE = 32
 _ENTRIES_PER_CAUSE = 8
+_ENTRIES_PER_FULL_ROW = 2_000  # which cost less than the gate that the row would otherwise be
 
 Row = tuple[Condition, tuple[int, ...], tuple[float, ...]]  # a cause, its values and their chances
 Unit = tuple[int, ...]  # atoms that may turn out to be the values of one variable
@@ -228,7 +229,7 @@ class _Maker:
         wide = {
             cause.first
             for block in form.blocks
-            if len(block.parents) > 3 and not _fits(len(block.causes), block.parents, domains)
+            if len(block.parents) > 3 and not _fits(block.causes, block.parents, domains)
             for cause in block.causes
         }
         if wide:
@@ -255,8 +256,13 @@ def _summing(form: Form, sums: Sums) -> Form:
     return replace(form, domain=(1 << len(totals)) - 1, sums=sums._replace(totals=totals))
 
 
-def _fits(count: int, parents: Iterable[int], domains: Sequence[int]) -> bool:
-    return combinations(parents, domains) <= max(_SMALL_TABLE, _ENTRIES_PER_CAUSE * count)
+def _fits(found: Sequence[Cause], parents: Sequence[int], domains: Sequence[int]) -> bool:
+    entries = combinations(parents, domains)
+    if entries <= max(_SMALL_TABLE, _ENTRIES_PER_CAUSE * len(found)):
+        return True
+    # So many rows that each read every parent tie those together, whether or not they are a table.
+    full = sum([len(cause.condition) == len(parents) for cause in found])
+    return full >= len(parents) and entries <= _ENTRIES_PER_FULL_ROW * full
 
 
 def _form(pattern: Sequence[tuple[Condition, tuple[int, ...]]], domains: Sequence[int]) -> Form:
@@ -267,7 +273,7 @@ def _form(pattern: Sequence[tuple[Condition, tuple[int, ...]]], domains: Sequenc
     domain = mask_of(value for cause in found for value in cause.values)
 
     def is_table(group: list[Cause], parents: Sequence[int]) -> bool:
-        return _fits(len(group), parents, domains) and are_exclusive([c.condition for c in group])
+        return _fits(group, parents, domains) and are_exclusive([c.condition for c in group])
 
     if is_table(found, range(len(domains))):
         complete = are_exhaustive([cause.condition for cause in found], domains)
