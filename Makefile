@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# PySDD and CleverCSV have no wheels for a later release.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: run test lint bench aspmc plots bytecode

@@ -26,7 +26,7 @@ class Place(NamedTuple):
     def column(self) -> int:
         return self.start - self.source.text.rfind("\n", 0, self.start)
 
-    def narrow(self, word: str) -> "Place":
+    def narrow(self, word: str) -> Place:
         """The first occurrence of a name in this stretch, or else all of it."""
         pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
         found = pattern.search(self.source.text, self.start, self.end)
@@ -51,7 +51,7 @@ class Error(Exception):
         super().__init__(message, place, advice)
         self.message, self.place, self.advice = message, place, advice
 
-    def at(self, place: Place | None) -> "Error":
+    def at(self, place: Place | None) -> Error:
         """This error with a place, if it has none yet."""
         return type(self)(self.message, self.place or place, self.advice)
 

@@ -2,13 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TypeVar
 
-V = TypeVar("V", bound=Hashable)
-Successors = Callable[[V], Iterable[V]]
+type Successors[V] = Callable[[V], Iterable[V]]
 
 
-def reachable(roots: Iterable[V], successors: Successors[V]) -> list[V]:
+def reachable[V: Hashable](roots: Iterable[V], successors: Successors[V]) -> list[V]:
     """The roots and all that they reach, nearest first."""
     found = list(dict.fromkeys(roots))
     seen = set(found)
@@ -20,7 +18,7 @@ def reachable(roots: Iterable[V], successors: Successors[V]) -> list[V]:
     return found
 
 
-def postorder(roots: Iterable[V], successors: Successors[V]) -> list[V]:
+def postorder[V: Hashable](roots: Iterable[V], successors: Successors[V]) -> list[V]:
     """What the roots reach, depth first. Without cycles, each vertex follows its successors."""
     order: list[V] = []
     seen: set[V] = set()
@@ -42,7 +40,7 @@ def postorder(roots: Iterable[V], successors: Successors[V]) -> list[V]:
     return order
 
 
-def components(roots: Iterable[V], successors: Successors[V]) -> Iterator[list[V]]:
+def components[V: Hashable](roots: Iterable[V], successors: Successors[V]) -> Iterator[list[V]]:
     """The strongly connected components that the roots reach, each after its successors."""
     position: dict[V, int] = {}  # on `unplaced`, or -1 once in a component
     unplaced: list[V] = []
@@ -77,7 +75,7 @@ def components(roots: Iterable[V], successors: Successors[V]) -> Iterator[list[V
                 yield component
 
 
-def shortest_path(start: V, goal: V, successors: Successors[V]) -> list[V] | None:
+def shortest_path[V: Hashable](start: V, goal: V, successors: Successors[V]) -> list[V] | None:
     previous = {start: start}
     queue = deque([start])
     while queue and goal not in previous:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 from cprbn.api.languages.reading import Reading
 from cprbn.cplogic.headings import ONLY_ATOMS, Heading
@@ -20,7 +20,7 @@ from cprbn.tables import HEADER, TRUTHS, Table, read_table
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-CaseData: TypeAlias = "str | PathLike[str] | DataFrame | Iterable[Mapping[str, object]]"
+type CaseData = str | PathLike[str] | DataFrame | Iterable[Mapping[str, object]]
 Case = tuple[bool | None, ...]
 
 
@@ -58,7 +58,7 @@ def read_cases(given: CaseData, reading: Reading) -> Cases:
     return Cases(tuple(literals), rows, table, tuple(columns))
 
 
-def is_frame(given: object) -> "TypeGuard[DataFrame]":
+def is_frame(given: object) -> TypeGuard[DataFrame]:
     return "pandas" in sys.modules and isinstance(given, sys.modules["pandas"].DataFrame)
 
 

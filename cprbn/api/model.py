@@ -1,11 +1,13 @@
 """A model, and the questions that it answers."""
 
+from __future__ import annotations  # or `inspect.signature` needs the names that load lazily
+
 import weakref
 from collections.abc import Callable, Iterable
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Unpack
 
 from cprbn.api import performing
 from cprbn.api.arguments import (
@@ -39,11 +41,7 @@ from cprbn.tasks.plan import plan
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from typing_extensions import Unpack
-
     from cprbn.api.cases import CaseData
-
-T = TypeVar("T")
 
 
 class Model:
@@ -72,8 +70,8 @@ class Model:
         engine: str = "auto",
         split: str = "auto",
         approximate: bool = False,
-        executor: "Executor | None" = None,
-        **options: "Unpack[Options]",
+        executor: Executor | None = None,
+        **options: Unpack[Options],
     ) -> Marginals:
         """The probability of each instance of each query."""
         method = method_of(engine, split, approximate)
@@ -87,12 +85,12 @@ class Model:
 
     def query_cases(
         self,
-        cases: "CaseData",
+        cases: CaseData,
         *queries: Queries,
         engine: str = "auto",
         split: str = "auto",
-        executor: "Executor | None" = None,
-        **options: "Unpack[Options]",
+        executor: Executor | None = None,
+        **options: Unpack[Options],
     ) -> CaseAnswers:
         """The same under each row of evidence in a CSV file, a DataFrame or some mappings."""
         from cprbn.api.cases import is_frame, read_cases
@@ -113,7 +111,7 @@ class Model:
         *queries: Queries,
         engine: str = "auto",
         split: str = "auto",
-        **options: "Unpack[Options]",
+        **options: Unpack[Options],
     ) -> Plan:
         """The question's sizes and predicted costs, without inference."""
         task = partial(plan, method=method_of(engine, split))
@@ -125,25 +123,25 @@ class Model:
         count: int = 10,
         seed: int | None = None,
         approximate: bool = False,
-        executor: "Executor | None" = None,
-        **options: "Unpack[Options]",
+        executor: Executor | None = None,
+        **options: Unpack[Options],
     ) -> Worlds:
         """Worlds drawn at random, given the evidence."""
         task = partial(performing.sample, count=count, seed=seed, approximate=approximate)
         return Worlds(self._run(task, queries, options, executor), self._spelling)
 
-    def mpe(self, *queries: Queries, **options: "Unpack[Options]") -> MostProbable:
+    def mpe(self, *queries: Queries, **options: Unpack[Options]) -> MostProbable:
         """The most probable joint values of the query atoms, with all else summed out."""
         return MostProbable(*self._run(performing.mpe, queries, options))
 
-    def explain(self, *queries: Queries, **options: "Unpack[Options]") -> Explanations:
+    def explain(self, *queries: Queries, **options: Unpack[Options]) -> Explanations:
         """For each query, the outcomes behind it and its derivatives, or why it cannot hold."""
         refuse_counterfactual("explain", options)
         return Explanations(self._run(performing.explain, queries, options), self._spelling)
 
     def learn(
         self,
-        cases: "CaseData | None" = None,
+        cases: CaseData | None = None,
         *,
         inputs: str | Iterable[str] = (),
         output: str | PathLike[str] | None = None,
@@ -151,7 +149,7 @@ class Model:
         seed: int = 0,
         restarts: int = 0,
         max_iterations: int = Search().max_iterations,
-        **options: "Unpack[Options]",
+        **options: Unpack[Options],
     ) -> Learned:
         """The values of the unknown numbers that make the cases most likely."""
         from cprbn.api.learning.learn import learn
@@ -167,7 +165,7 @@ class Model:
         output: str | PathLike[str] | None = None,
         max_nodes: int = DEFAULT_NODES,
         relevant: bool = False,
-        **options: "Unpack[Options]",
+        **options: Unpack[Options],
     ) -> Tree:
         """The execution model, with the leaves marked in which the given queries hold.
 
@@ -191,11 +189,11 @@ class Model:
             write_whole(path, text)
         return Tree(*tree)
 
-    def translate(self, *queries: Queries, **options: "Unpack[Options]") -> str:
+    def translate(self, *queries: Queries, **options: Unpack[Options]) -> str:
         """The model and the question as a program for stock ProbLog."""
         return self._run(performing.translate, queries, options)
 
-    def crosscheck(self, *queries: Queries, **options: "Unpack[Options]") -> Comparison:
+    def crosscheck(self, *queries: Queries, **options: Unpack[Options]) -> Comparison:
         """Our answers beside stock ProbLog's. The limits hold for each of the two."""
         from cprbn.tasks.crosscheck import compare, stock_answer
 
@@ -209,7 +207,7 @@ class Model:
         output: str | PathLike[str] | None = None,
         form: str = "original",
         relations: bool = False,
-        **options: "Unpack[Options]",
+        **options: Unpack[Options],
     ) -> Network:
         """Draw the question's Bayesian network, or write it to a .net, .bif, .dot or .svg file.
 
@@ -230,21 +228,21 @@ class Model:
             write_whole(path, text)
         return Network(*names, text, suffix)
 
-    def _run(
+    def _run[T](
         self,
         task: Callable[..., T],
         queries: Iterable[Queries],
         options: Options,
-        executor: "Executor | None" = None,
+        executor: Executor | None = None,
     ) -> T:
         return self._isolated(task, asking_of(queries, options), limits_of(options), executor)
 
-    def _isolated(
+    def _isolated[T](
         self,
         task: Callable[..., T],
         asking: Asking,
         limits: Limits,
-        executor: "Executor | None" = None,
+        executor: Executor | None = None,
     ) -> T:
         work = partial(performing.perform, task, asking, limits)
         return isolated(Work(work, self._reading, executor), limits)

@@ -5,7 +5,7 @@ Most import their tasks there, so that numpy starts with one thread and the call
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from cprbn.api.asking import Asking
 from cprbn.api.languages.reading import Reading
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from cprbn.tasks.repeated.cases import Outcome
     from cprbn.tasks.repeated.memory import Memory
 
-T = TypeVar("T")
 
 _MOST_MEMORIES = 4
 
@@ -35,7 +34,7 @@ class Kept:
         self.memories: dict[object, Memory] = {}  # by what was asked, the latest last
 
 
-def perform(task: Callable[..., T], asking: Asking, limits: Limits, reading: Reading) -> T:
+def perform[T](task: Callable[..., T], asking: Asking, limits: Limits, reading: Reading) -> T:
     return task(pose(*_read(reading, asking)), limits=limits)
 
 
@@ -53,13 +52,13 @@ def query_again(method: Method, asking: Asking, limits: Limits, kept: Kept) -> A
 
 
 def cases(
-    rows: "Sequence[Case]",
+    rows: Sequence[Case],
     count: int,
     method: Method,
     asking: Asking,
     limits: Limits,
     reading: Reading,
-) -> "list[Outcome]":
+) -> list[Outcome]:
     from cprbn.tasks.repeated.cases import answer_cases
 
     return answer_cases(*_read(reading, asking), count, rows, method, limits)

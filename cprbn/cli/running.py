@@ -4,7 +4,7 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import click
 
@@ -12,12 +12,10 @@ import cprbn
 from cprbn.cli.display import watched
 from cprbn.limits import Limits
 
-T = TypeVar("T")
-
 FAULT, LIMIT, INTERRUPTED = 1, 3, 130
 
 
-def ask(
+def ask[T](
     method: Callable[..., T],
     model: str,
     data: tuple[str, ...],
@@ -35,10 +33,10 @@ def ending_on_faults() -> Iterator[None]:
     """An error or Ctrl-C ends the command, with its message and its status."""
     try:
         yield
+    except KeyboardInterrupt:  # first, as naming the package's errors may resume its import
+        fail("interrupted", INTERRUPTED)
     except cprbn.Error as error:
         fail(str(error), status_of(error))
-    except KeyboardInterrupt:
-        fail("interrupted", INTERRUPTED)
 
 
 @contextmanager

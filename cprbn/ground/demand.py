@@ -35,7 +35,7 @@ def ground_roots(program: Program, roots: Roots, grounder: Grounder = "auto") ->
 
 def _prolog(
     program: Program, defined: Definitions, modal: set[Predicate], builder: Builder
-) -> "PrologGrounder":
+) -> PrologGrounder:
     depth = sys.getrecursionlimit()
     from cprbn.ground.prolog.grounder import PrologGrounder
 
@@ -43,7 +43,7 @@ def _prolog(
     return PrologGrounder(program, defined, modal, builder)
 
 
-def _top_down(prolog: "PrologGrounder", roots: Roots) -> None:
+def _top_down(prolog: PrologGrounder, roots: Roots) -> None:
     for root, place in roots.items():
         for answer in prolog.answers(root, place):
             if not is_ground(answer):

@@ -12,7 +12,7 @@ class Traced(float):
 
     __slots__ = ("position", "tape")
     position: int
-    tape: "Tape"
+    tape: Tape
 
     def __add__(self, other: float) -> float:
         return self.tape.record(float.__add__(self, other), False, self, other)

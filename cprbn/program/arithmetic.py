@@ -139,7 +139,7 @@ def evaluate(term: Term, dialect: Dialect) -> Number:
         value: Number = function(*[evaluate(part, dialect) for part in arguments(term)])
     except ZeroDivisionError:
         raise InputError(f"{show(term)} divides by zero") from None
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         raise InputError(f"{show(term)} has no value") from None
     if isinstance(value, int):
         _check_bits(value.bit_length())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeAlias, TypeGuard
+from typing import TypeGuard
 
 from cprbn.errors import InputError
 from cprbn.program.builtins import is_builtin
@@ -12,21 +12,21 @@ from cprbn.program.writer import show
 
 @dataclass(frozen=True, slots=True)
 class Not:
-    body: "Body"
+    body: Body
     shared: tuple[Var, ...] = ()  # its variables that are not local; `schedule` fills this in
     probes: bool = False  # it is the inner half of `\+ \+`, which may meet unbound variables
 
 
 @dataclass(frozen=True, slots=True)
 class Or:
-    branches: tuple["Body", ...]
+    branches: tuple[Body, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class IfThenElse:
-    condition: "Body"
-    then: "Body"
-    otherwise: "Body"
+    condition: Body
+    then: Body
+    otherwise: Body
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +34,14 @@ class Findall:
     """`findall`, or with a fold `aggregate_all`, which ranges over distinct answers."""
 
     template: Term
-    body: "Body"
+    body: Body
     result: Term
     fold: str | None = None  # "sum", "max" or "min". A count is a sum of ones
     distinct: bool = False  # each answer is listed once, however many proofs it has
 
 
-Goal: TypeAlias = Atom | Not | Or | IfThenElse | Findall
-Body: TypeAlias = tuple[Goal, ...]
+type Goal = Atom | Not | Or | IfThenElse | Findall
+type Body = tuple[Goal, ...]
 
 FAIL: Body = ("fail",)
 CONTROL = {

@@ -31,7 +31,7 @@ class Allowance(NamedTuple):
     def left(self, share: float = _LAST_SHARE) -> float:
         return self.moment(share) - time.monotonic()
 
-    def from_now(self) -> "Allowance":
+    def from_now(self) -> Allowance:
         """With what is left of the time limit."""
         seconds = self.limits.seconds and max(1e-3, self.left(1.0))
         return Allowance(self.limits._replace(seconds=seconds), time.monotonic())

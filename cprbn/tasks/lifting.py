@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from cprbn.errors import Error, ImpossibleEvidence, InputError, LimitError
 from cprbn.ground.simplify import simplify
@@ -22,8 +22,6 @@ from cprbn.program.rules import Program
 from cprbn.program.terms import Atom
 from cprbn.tasks.prepare import Prepared, from_grounding, prepare
 from cprbn.tasks.solve import solve
-
-E = TypeVar("E", bound=Error)
 
 # Lifting leaves out what is less likely than exp(-depth), and goes deep only if that could show.
 SHALLOW, DEEP = 345.0, 1e6
@@ -169,7 +167,7 @@ def doubted(error: ImpossibleEvidence, lost: float) -> Error:
     return type(error)(error.message, error.place, "\n".join(filter(None, [error.advice, doubt])))
 
 
-def _with_objects(error: E, reduced: Reduced) -> E:
+def _with_objects[E: Error](error: E, reduced: Reduced) -> E:
     message, advice = (with_objects(text, reduced) for text in (error.message, error.advice))
     return type(error)(message, error.place, advice)
 

@@ -4,7 +4,7 @@ import math
 import re
 import sys
 import time
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from cprbn.engines.result import TooHard
 from cprbn.errors import ImpossibleEvidence, LimitError
@@ -26,8 +26,6 @@ from cprbn.tasks.lifting import (
 )
 from cprbn.tasks.prepare import Prepared, prepare
 from cprbn.tasks.solve import named, solve
-
-T = TypeVar("T")
 
 _BELOW_DOUBLES = 850.0  # a depth at which what is left out cannot show in a probability
 _NUMBER = re.compile(r"((?:(?<=[(\[, ])-)?[0-9]{1,18}(?:\.[0-9]+)?)")
@@ -148,7 +146,7 @@ def _by_problog(program: Program, prepared: Prepared) -> Answer:
     return Answer(in_natural_order(found), log_evidence, "problog")
 
 
-def in_natural_order(by_label: dict[str, T]) -> dict[str, T]:
+def in_natural_order[T](by_label: dict[str, T]) -> dict[str, T]:
     """Sorted so that `state(9)` comes before `state(10)`."""
 
     def key(label: str) -> list[str | float]:

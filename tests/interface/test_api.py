@@ -110,3 +110,10 @@ def test_a_plan_says_when_a_trial_comes_first():
     assert dict(model.plan().to_rows())["choice"].startswith("a bounded trial of formulas")
     assert not model.plan(engine="native").trial
     assert not cprbn.parse(TEXT).plan().trial
+
+
+def test_every_public_signature_can_be_inspected():
+    public = [getattr(cprbn, name) for name in cprbn.__all__]
+    methods = [m for kind in public for _, m in inspect.getmembers(kind, inspect.isfunction)]
+    assert all(map(inspect.signature, [*filter(inspect.isfunction, public), *methods]))
+    assert "executor" in inspect.signature(cprbn.Model.query).parameters

@@ -14,6 +14,7 @@ from pytest import approx
 
 from cprbn.cli.main import main
 from tests.support.command import CPRBN, cprbn, posix
+from tests.support.paths import ROOT
 
 
 @pytest.fixture
@@ -148,7 +149,8 @@ def test_ctrl_c_during_the_imports(module):
         sys.addaudithook(press)
         runpy.run_module("cprbn", run_name="__main__")
     """
-    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    line = [sys.executable, "-c", script, "run", ROOT / "programs/shopping.cpl"]
+    run = subprocess.run(line, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (130, "error: interrupted\n")
 
 

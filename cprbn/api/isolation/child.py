@@ -29,7 +29,7 @@ _GARBAGE = 200_000  # new objects that are worth a search for cycles
 
 class Order(NamedTuple):
     function: Callable[[Any], object]  # of the child's state
-    crew: "Size | None"  # of the parent's executor
+    crew: Size | None  # of the parent's executor
 
 
 def serve(state: object, order: Order, pipe: Any, stays: bool) -> None:

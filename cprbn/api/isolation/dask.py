@@ -13,7 +13,7 @@ _CONNECTING = 10  # seconds
 
 
 @contextmanager
-def dask_cluster(address: str) -> Iterator["Executor"]:
+def dask_cluster(address: str) -> Iterator[Executor]:
     """The workers of a running Dask scheduler."""
     try:
         import distributed

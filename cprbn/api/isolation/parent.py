@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from cprbn import progress
 from cprbn.api.isolation.child import Order, serve
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
     from cprbn.api.isolation.relay import Relay
 
-T = TypeVar("T")
 
 _STARVED = (1, -9)  # PySDD's own exit, and the system's kill
 _MOST_IDLE = 4
@@ -32,7 +31,7 @@ _IDLE_SHARE = 0.25  # of the memory limit
 
 
 @dataclass(frozen=True)
-class Work(Generic[T]):
+class Work[T]:
     """A function of some state.
 
     With a `key`, the child waits for more work with that key until `dismiss`, and keeps its copy of
@@ -41,7 +40,7 @@ class Work(Generic[T]):
 
     function: Callable[[Any], T]
     state: object
-    executor: "Executor | None" = None
+    executor: Executor | None = None
     key: object = None
 
     def __call__(self) -> T:
@@ -60,7 +59,7 @@ class _Child:
         self._pipe: Any = None
         self._shared = cache(handed_down)
 
-    def start(self, work: Work[T], order: Order) -> None:
+    def start[T](self, work: Work[T], order: Order) -> None:
         self._pipe, theirs = CONTEXT.Pipe()
         arguments = (work.state, order, theirs, work.key is not None)
         self._process = CONTEXT.Process(target=serve, args=arguments, daemon=True)
@@ -79,7 +78,7 @@ class _Child:
             self._process.join()
             self._pipe.close()
 
-    def outcome(self, limits: Limits, start: float, relay: "Relay | None") -> tuple[str, Any]:
+    def outcome(self, limits: Limits, start: float, relay: Relay | None) -> tuple[str, Any]:
         """A result or an error."""
         checked = time.monotonic()
         stage: tuple[str, float | None] = ("starting", None)
@@ -122,7 +121,7 @@ class _Child:
 _idle: dict[object, _Child] = {}
 
 
-def isolated(work: Callable[[], T], limits: Limits) -> T:
+def isolated[T](work: Callable[[], T], limits: Limits) -> T:
     """The result of `work`, or its error. After a limit or Ctrl-C, no process is left behind."""
     whole: Work[T] = work if isinstance(work, Work) else Work(_call, work)
     start = time.monotonic()
@@ -149,12 +148,12 @@ def dismiss(key: object) -> None:
         child.stop()
 
 
-def _call(work: Callable[[], T]) -> T:
+def _call[T](work: Callable[[], T]) -> T:
     return work()
 
 
-def _run(
-    child: _Child, work: Work[T], limits: Limits, start: float, relay: "Relay | None", is_new: bool
+def _run[T](
+    child: _Child, work: Work[T], limits: Limits, start: float, relay: Relay | None, is_new: bool
 ) -> T:
     is_kept = False
     try:

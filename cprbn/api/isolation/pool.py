@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,21 +24,14 @@ def processes_of(executor: Any) -> list[Any]:
 
 
 def _kill(pool: Any) -> None:
-    """End a process pool at once, which it has no public way to do before Python 3.14.
-
-    `multiprocessing.Pool` has one, but waits for ever for a worker that the system has killed.
-    loky's fails on a cancelled future.
-    """
-    # A broken pool fails every pending future, and before 3.12 a cancelled one makes that raise.
-    for item in list(pool._pending_work_items.values()):
-        item.future = Future()
-    for process in processes_of(pool):
-        process.kill()
-    # The pool's threads may be halfway through a piece. They wait for its other half for as long
-    # as this process keeps the workers' ends of the pipes open.
-    pool._call_queue._reader.close()
-    pool._result_queue._writer.close()
-    pool.shutdown()
+    """`multiprocessing.Pool` would wait for ever for a worker that the system has killed."""
+    results, manager = pool._result_queue, pool._executor_manager_thread
+    pool.kill_workers()
+    # The pool's thread may be halfway through a result. It waits for the other half for as long
+    # as this process keeps the workers' end of the pipe open.
+    results._writer.close()
+    if manager:
+        manager.join()  # which reaps the workers
 
 
 def _start_worker() -> None:

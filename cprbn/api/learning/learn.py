@@ -22,7 +22,7 @@ Destination = str | PathLike[str] | None
 def learn(
     reading: Reading,
     asking: Asking,
-    cases: "CaseData | None",
+    cases: CaseData | None,
     inputs: str | Iterable[str],
     outputs: tuple[Destination, Destination],
     search: Search,

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import TypeVar
 
 from cprbn.api.asking import given
 from cprbn.api.languages.reading import Spelling
 from cprbn.errors import Error
 
-T = TypeVar("T")
 
-
-class ByAtom(Mapping[str, T]):
+class ByAtom[T](Mapping[str, T]):
     def __init__(self, entries: dict[str, T], spelling: Spelling) -> None:
         self._entries, self._spelling = entries, spelling
 

@@ -1,5 +1,7 @@
 """The result of `query_cases`."""
 
+from __future__ import annotations  # or `inspect.signature` needs the names that load lazily
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -22,7 +24,7 @@ class CaseAnswers(Tabular, Sequence[Marginals | None]):
     """The marginals of each case, or None if it has no answer. `faults` then says why, by index."""
 
     def __init__(
-        self, outcomes: Sequence[Answer | Error], table: "Table", index: Any, spelling: Spelling
+        self, outcomes: Sequence[Answer | Error], table: Table, index: Any, spelling: Spelling
     ) -> None:
         self._answers = [found if isinstance(found, Answer) else None for found in outcomes]
         self._index, self._spelling = index, spelling
@@ -54,7 +56,7 @@ class CaseAnswers(Tabular, Sequence[Marginals | None]):
             f"<{len(self):,} cases of {len(self.atoms):,} atoms, {len(self.faults):,} unanswered>"
         )
 
-    def to_dataframe(self) -> "DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """With the index of the cases, if they were a DataFrame."""
         frame = super().to_dataframe()
         return frame if self._index is None else frame.set_axis(self._index)

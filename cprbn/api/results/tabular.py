@@ -1,5 +1,7 @@
 """Results as tables: for pandas, and in HTML for Jupyter."""
 
+from __future__ import annotations  # or `inspect.signature` needs the names that load lazily
+
 import math
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -34,7 +36,7 @@ class Tabular:
         """The header, and then the rows."""
         return [self._columns(), *self._rows()]
 
-    def to_dataframe(self) -> "DataFrame":
+    def to_dataframe(self) -> DataFrame:
         try:
             import pandas
         except ImportError:

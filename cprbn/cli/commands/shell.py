@@ -43,7 +43,7 @@ def shell(model: str, data: tuple[str, ...], **question: Any) -> None:
         _converse(dialogue, is_typed=True)
 
 
-def _converse(dialogue: "Dialogue", is_typed: bool) -> int:
+def _converse(dialogue: Dialogue, is_typed: bool) -> int:
     """The exit status of the first line that failed."""
     status = 0
     if isinstance(sys.stdin, io.TextIOWrapper):
@@ -68,7 +68,7 @@ def _converse(dialogue: "Dialogue", is_typed: bool) -> int:
 
 
 @contextmanager
-def _editing(dialogue: "Dialogue") -> Iterator[None]:
+def _editing(dialogue: Dialogue) -> Iterator[None]:
     try:
         readline: Any = import_module("readline")
     except ImportError:  # Windows, whose console has a history of its own

@@ -25,7 +25,7 @@ class Budget(NamedTuple):
         in_time = _FEWEST_PASSES * pass_seconds <= self.seconds
         return in_time and table_bytes <= _TABLE_SHARE * self.memory
 
-    def share(self, fraction: float, pieces_left: int) -> "Budget":
+    def share(self, fraction: float, pieces_left: int) -> Budget:
         """For the next of several pieces of work."""
         deadline = time.monotonic() + self.time_left() / pieces_left
         return Budget(fraction * self.seconds, self.memory, deadline)

@@ -48,7 +48,7 @@ class Junctions:
         dropped = set(self.findings.variables) - {self.findings.variables[k] for k in kept}
         return tree_of(divorce(with_tilts(without(self.shape, dropped), self.findings)))
 
-    def tilted(self, tilts: Array) -> "_Tilted":
+    def tilted(self, tilts: Array) -> _Tilted:
         return _Tilted(self, tilts)
 
 

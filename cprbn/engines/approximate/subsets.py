@@ -95,7 +95,7 @@ class Subsets:
             for row in hits[:, self.kept].tolist()
         ]
 
-    def tilted(self, tilts: Array) -> "_Tables":
+    def tilted(self, tilts: Array) -> _Tables:
         return _Tables(self, tilts)
 
 

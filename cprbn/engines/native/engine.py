@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 
@@ -25,7 +24,6 @@ from cprbn.plan.tables.decomposition import Decomposition
 _TOLERANCE = 1e-9  # the relative error that signed terms may leave
 _BATCH_ENTRIES = 4_000_000
 Tensors = dict[int, Dense | Sparse]
-T = TypeVar("T")
 
 
 def solve_job(job: Job, limits: Limits) -> list[Result]:
@@ -145,7 +143,7 @@ def _slice(
         return _positive(plan._replace(domains=domains), own, tensors, tests, parts)
 
 
-def in_range(attempt: Callable[[Plain], T], sizes: Sequence[int]) -> T:
+def in_range[T](attempt: Callable[[Plain], T], sizes: Sequence[int]) -> T:
     """On plain numbers, or else on logarithms."""
     with suppress(Underflow):
         return attempt(Plain(sizes))

@@ -18,7 +18,7 @@ def cut(tensor: Dense | Sparse, chosen: Mapping[int, int]) -> Dense | Sparse:
         return tensor
     rows = np.logical_and.reduce(matches)
     positions = {v: column[rows] for v, column in tensor.positions.items() if v not in chosen}
-    return Sparse(positions) if positions else scalar(rows.sum())
+    return Sparse(positions) if positions else scalar(float(rows.sum()))
 
 
 def added(answers: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:

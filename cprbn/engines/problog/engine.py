@@ -142,7 +142,7 @@ def _whole_floats() -> Iterator[None]:
 def _refusing() -> Iterator[None]:
     try:
         yield
-    except (Error, MemoryError):
+    except Error, MemoryError:
         raise
     except NegativeCycle:
         raise negative_loop() from None

@@ -5,7 +5,7 @@ import os
 import tempfile
 from array import array
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from pysdd.sdd import SddManager, Vtree
 
@@ -13,7 +13,6 @@ from cprbn import progress
 from cprbn.engines.result import Result
 
 Sdd = Any
-T = TypeVar("T")
 Circuit = Callable[[Sequence[float]], Result]  # from a part's chances
 
 _GARBAGE = 1_000_000  # dead elements that are worth collecting
@@ -24,13 +23,13 @@ class OverBudget(Exception):
     """A trial compilation grew past its budget."""
 
 
-def balanced(items: Sequence[T], join: Callable[[T, T], T]) -> T:
+def balanced[T](items: Sequence[T], join: Callable[[T, T], T]) -> T:
     while len(items) > 1:
         items = [*map(join, items[::2], items[1::2]), *items[len(items) // 2 * 2 :]]
     return items[0]
 
 
-def nested(items: Sequence[T], join: Callable[[T, T], T]) -> T:
+def nested[T](items: Sequence[T], join: Callable[[T, T], T]) -> T:
     """The first item joined with all the others, themselves so joined."""
     result = items[-1]
     for item in reversed(items[:-1]):

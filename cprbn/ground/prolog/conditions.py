@@ -7,7 +7,6 @@ of the theory's literals. An answer that holds in every world has the empty conj
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import reduce
 from operator import or_
-from typing import TypeVar
 
 from cprbn.errors import LimitError
 from cprbn.graphs import reachable
@@ -16,8 +15,6 @@ from cprbn.ground.prolog.unify import Constant, Value
 from cprbn.ground.theory import Literals
 from cprbn.limits import FINDALL_LISTS
 from cprbn.program.terms import Term
-
-T = TypeVar("T")
 
 _MOST_KNOWN = 500  # literals in all the states of a count. Beyond that, any count may occur
 
@@ -67,7 +64,9 @@ class Conditions:
             self._builder.define(helper, body)
         return (helper,)
 
-    def firsts(self, answers: Sequence[tuple[T, Literals]]) -> Iterator[tuple[T | None, Literals]]:
+    def firsts[T](
+        self, answers: Sequence[tuple[T, Literals]]
+    ) -> Iterator[tuple[T | None, Literals]]:
         """When each answer is the first that holds, and last of all when None does."""
         none_yet: Literals = ()
         for answer, condition in answers:

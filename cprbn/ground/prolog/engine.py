@@ -24,13 +24,13 @@ class Clause(NamedTuple):
     head: tuple[Value, ...]
     size: int  # of its context
     body: int | None
-    answer: Callable[["Engine", Context, Context], Context | None]  # from a call and a solution
+    answer: Callable[[Engine, Context, Context], Context | None]  # from a call and a solution
 
 
 class Step(NamedTuple):
     """A goal that Python solves."""
 
-    solve: Callable[["Engine", Context], Iterable[Context]]
+    solve: Callable[[Engine, Context], Iterable[Context]]
 
 
 class LateCall(NamedTuple):

@@ -20,16 +20,16 @@ class Polynomial:
     def __init__(self, coefficients: Sequence[Decimal]) -> None:
         self.coefficients: Any = np.array(coefficients, dtype=object)
 
-    def __add__(self, other: "Weight") -> "Polynomial":
+    def __add__(self, other: Weight) -> Polynomial:
         short, long = sorted((self.coefficients, coefficients_of(other)), key=len)
         return Polynomial([*(short + long[: len(short)]), *long[len(short) :]])
 
-    def __mul__(self, other: "Weight") -> "Polynomial":
+    def __mul__(self, other: Weight) -> Polynomial:
         return Polynomial(np.convolve(self.coefficients, coefficients_of(other)))  # type: ignore[arg-type]
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __pow__(self, times: int) -> "Polynomial":
+    def __pow__(self, times: int) -> Polynomial:
         if len(self.coefficients) == 2:
             low, high = self.coefficients
             if not low:

@@ -54,7 +54,7 @@ class Contraction(NamedTuple):
         largest = max(map(self.work, self.steps))
         return sum(map(self.entries, self.kept())) + 2 * sum(self.rows.values()) + COPIES * largest
 
-    def without(self, variables: Iterable[int]) -> "Contraction":
+    def without(self, variables: Iterable[int]) -> Contraction:
         """The same steps, once some variables have one value each. Their markers become factors."""
         fixed = frozenset(variables)
         return self._replace(
@@ -63,7 +63,7 @@ class Contraction(NamedTuple):
             markers={tensor: v for tensor, v in self.markers.items() if v not in fixed},
         )
 
-    def reading(self, group: int, groups: int) -> "Contraction":
+    def reading(self, group: int, groups: int) -> Contraction:
         """The same steps, for the marginals of only one in so many of the variables asked."""
         read_from = dict(list(self.read_from.items())[group::groups])
         return self._replace(read_from=read_from, wanted=_above(read_from.values(), self.steps))

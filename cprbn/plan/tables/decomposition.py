@@ -34,12 +34,12 @@ class Decomposition(NamedTuple):
     def scopes(self) -> Scopes:
         return open_scopes(self.factors, self.domains)
 
-    def or_by(self, order: Sequence[int]) -> "Decomposition":
+    def or_by(self, order: Sequence[int]) -> Decomposition:
         """With another order, if that is cheaper."""
         other = in_order(self.factors, self.domains, order, self.entries)
         return other if other.entries < self.entries else self
 
-    def refined(self) -> "Decomposition":
+    def refined(self) -> Decomposition:
         """After a longer search for an order."""
         if self.is_small or self.entries > _BEYOND_SEARCH:
             return self

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from cprbn.errors import Place
 from cprbn.program.formulas import MAX, PRODUCT, Function
@@ -27,7 +27,7 @@ class Relation:
 class Macro:
     name: str
     variables: tuple[Var, ...]
-    formula: "Formula"
+    formula: Formula
     place: Place
 
 
@@ -95,30 +95,30 @@ class _Nested:
 
 @dataclass(frozen=True)
 class Not(_Nested):
-    operand: "Formula"  # 1 less this
+    operand: Formula  # 1 less this
     __hash__ = _Nested.__hash__
 
 
 @dataclass(frozen=True)
 class Wif(_Nested):
-    condition: "Formula"
-    then: "Formula"
-    otherwise: "Formula"
+    condition: Formula
+    then: Formula
+    otherwise: Formula
     __hash__ = _Nested.__hash__
 
 
 @dataclass(frozen=True)
 class Applied:
     function: Function
-    operands: tuple["Formula", ...]
+    operands: tuple[Formula, ...]
 
 
 class Part(NamedTuple):
     """An element for each tuple of objects that passes the guard."""
 
-    formula: "Formula"
+    formula: Formula
     variables: tuple[Var, ...]  # no other place in the model binds these
-    guard: "Formula"
+    guard: Formula
 
 
 @dataclass(frozen=True)
@@ -129,9 +129,7 @@ class Combine(_Nested):
     __hash__ = _Nested.__hash__
 
 
-Formula: TypeAlias = (
-    Number | Read | Given | Amount | Same | Use | Coin | Not | Wif | Applied | Combine
-)
+type Formula = Number | Read | Given | Amount | Same | Use | Coin | Not | Wif | Applied | Combine
 FALSE, TRUE = Number(0.0), Number(1.0)
 
 

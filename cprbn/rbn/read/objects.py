@@ -39,7 +39,7 @@ class Objects:
     def __len__(self) -> int:
         return len(self._singles) + sum(map(len, self._ranges))
 
-    def covers(self, other: "Objects") -> bool:
+    def covers(self, other: Objects) -> bool:
         return len(other) <= len(self) and not any(map(self._missing, other.pieces))
 
     def _missing(self, piece: Object | range) -> list[Object | range]:

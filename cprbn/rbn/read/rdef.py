@@ -36,7 +36,7 @@ def read_rdef(path: Path) -> list[list[Data]]:
     return [list(domain.cases()) for domain in read_domains(path)]
 
 
-def read_domains(path: Path) -> list["Domain"]:
+def read_domains(path: Path) -> list[Domain]:
     root = read_xml(path)
     relations: dict[str, Element] = {}
     for relation in root.all("Relations", "Rel"):

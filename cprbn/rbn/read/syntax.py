@@ -1,7 +1,7 @@
 """A network's statements as they were written."""
 
 import re
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from cprbn.cplogic.tokens import unquote
 from cprbn.errors import Place
@@ -35,7 +35,7 @@ class Comparison(NamedTuple):
 
 class Operation(NamedTuple):
     operator: str  # + * & | WIF; on one operand ~, -, sformula, () or / for 1 over it
-    operands: tuple["Expression", ...]
+    operands: tuple[Expression, ...]
 
 
 class Variable(NamedTuple):
@@ -46,12 +46,12 @@ class Variable(NamedTuple):
 class Combination(NamedTuple):
     function: Word
     arguments: tuple[Word, ...]
-    elements: tuple["Expression", ...]
+    elements: tuple[Expression, ...]
     variables: tuple[Variable, ...]
-    constraint: "Expression | None"
+    constraint: Expression | None
 
 
-Expression: TypeAlias = Word | Parameter | Atom | Comparison | Operation | Combination
+type Expression = Word | Parameter | Atom | Comparison | Operation | Combination
 
 
 class Definition(NamedTuple):

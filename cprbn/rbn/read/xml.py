@@ -15,10 +15,10 @@ from cprbn.rbn.read.syntax import Word
 class Element(NamedTuple):
     tag: str
     attributes: dict[str, str]
-    children: list["Element"]
+    children: list[Element]
     place: Place
 
-    def all(self, *path: str) -> Iterator["Element"]:
+    def all(self, *path: str) -> Iterator[Element]:
         for child in self.children:
             if child.tag == path[0]:
                 yield from child.all(*path[1:]) if path[1:] else (child,)

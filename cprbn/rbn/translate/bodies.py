@@ -25,7 +25,7 @@ class Context(NamedTuple):
     ranging: tuple[Var, ...] = ()  # over the objects that pass the conditions
     conditions: tuple[f.Formula, ...] = ()  # Boolean
 
-    def under(self, *conditions: f.Formula, binding: tuple[Var, ...] = ()) -> "Context":
+    def under(self, *conditions: f.Formula, binding: tuple[Var, ...] = ()) -> Context:
         more = [part for condition in conditions for part in conditions_of(condition)]
         return Context(self.given, self.ranging + binding, (*self.conditions, *more))
 
