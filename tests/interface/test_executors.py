@@ -8,6 +8,8 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
@@ -150,3 +152,36 @@ def test_jobs_end_with_the_command(tmp_path, ending):
     if ending == signal.SIGINT:
         assert (process.returncode, said) == (130, b"error: interrupted\n")
         assert not any(member.is_running() for member in family)
+
+
+def test_a_worker_dies_halfway_through_a_result():
+    def send_half(pool, piece):
+        """The pool's thread then waits for the other half."""
+        if piece == 1:
+            os.write(pool._result_queue._writer.fileno(), (1 << 30).to_bytes(4))
+            for process in pool._processes.values():
+                process.kill()
+
+    with local_processes(2) as pool:
+        pool.submit(int).result()
+        watched = Watched(pool, partial(send_half, pool))
+        watched._processes = pool._processes
+        with pytest.raises(cprbn.LimitError, match="the executor failed"):
+            cprbn.parse(SHOPPING).sample(**SAMPLE, executor=watched, time_limit=20)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_child_does_not_hold_a_pools_queue_open():
+    """A pool that has lost a worker would wait for ever to write to it."""
+    before, held = set(psutil.Process().children()), []
+
+    def look(_):
+        for child in set(psutil.Process().children()) - before:
+            if child.pid not in pool._processes:
+                ends = Path(f"/proc/{child.pid}/fd").iterdir()
+                held.append(queue in map(os.readlink, ends))
+
+    with local_processes(1) as pool:
+        queue = os.readlink(f"/proc/self/fd/{pool._call_queue._reader.fileno()}")
+        cprbn.parse(SHOPPING).sample(**SAMPLE, executor=Watched(pool, look))
+    assert held and not any(held)

@@ -37,9 +37,10 @@ def serve(state: object, order: Order, pipe: Any, stays: bool) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     gc.disable()  # the stages make millions of tuples, and hardly a cycle
     if stays:
+        gc.freeze()
+    if stays or order.crew:  # a broken pool waits until nothing can read its queue
         parent = multiprocessing.parent_process()
         assert parent is not None
-        gc.freeze()
         _let_go(keep={pipe.fileno(), parent.sentinel})
     sys.setrecursionlimit(_RECURSION_LIMIT)
     threading.stack_size(_stack_bytes())

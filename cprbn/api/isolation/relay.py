@@ -16,7 +16,7 @@ import traceback
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, wait
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -108,6 +108,9 @@ class Relay(AbstractContextManager["Relay"]):
                 for number, *piece in request.started:
                     self._futures[number] = self._executor.submit(_perform, *piece)
             if not wait([self._futures[request.awaited]], TICK).done:
+                # A pool waits for ever for the rest of a result that a dead worker was sending.
+                if any(process.exitcode for process in processes_of(self._executor)):
+                    raise BrokenExecutor("a worker was ended abruptly")
                 return None
             return self._futures.pop(request.awaited).result()
         except Exception as error:  # `_perform` raises none, so it is the executor's own
