@@ -176,6 +176,15 @@ def test_a_broad_recursion_with_no_end_is_refused_by_its_size(first, monkeypatch
     )
 
 
+def test_a_broad_recursion_up_to_a_bound_is_not_refused_by_its_size(monkeypatch):
+    monkeypatch.setattr("cprbn.ground.datalog.grounder.DERIVED_ATOMS", 5000)
+    text = """node(X) :- between(1001, 1020, X). 0.5::c.
+        t(0,X,Y) :- node(X), node(Y).
+        t(U,X,Y) :- t(T,X,Y), T < 50, U is T+1.
+        q :- c, t(T,X,Y), T > 49, X+Y =:= 2002."""
+    assert cprbn.parse(text).query("q")["q"] == 0.5
+
+
 @pytest.mark.parametrize("opening", ["(", "~", "n-or{"])
 def test_a_formula_nested_a_million_deep_is_refused_in_its_place(opening):
     with pytest.raises(cprbn.LimitError, match=r"<text>:1:\d+: a term is nested"):

@@ -72,7 +72,7 @@ class _Python:
         self._depths: dict[int, int] = {}  # for a computed value, how long a chain has led to it
 
     def solve(self, number: clingo.Symbol, *inputs: clingo.Symbol) -> list[clingo.Symbol]:
-        goal, given, wanted, place = self._callbacks[number.number]
+        goal, given, wanted, place, is_compared = self._callbacks[number.number]
         terms = self._constants.terms
         numbers, known = [symbol.number for symbol in inputs], len(terms)
         asked = substitute(goal, {v: terms[number] for v, number in zip(given, numbers)})
@@ -94,18 +94,19 @@ class _Python:
             progress.report("grounding")
         if len(terms) > known:
             depth = 1 + max([self._depths.get(number, 0) for number in numbers], default=0)
-            if excess := self._excess(depth):
+            if excess := self._excess(depth, is_compared):
                 raise Endless(excess, place, ENDLESS)
             self._depths.update(dict.fromkeys(range(known, len(terms)), depth))
         return results
 
-    def _excess(self, depth: int) -> str | None:
+    def _excess(self, depth: int, is_compared: bool) -> str | None:
         """The limit that a new value passes, at the end of a chain of this many."""
         if depth > RECURSION_DEPTH:
             return f"{TOO_DEEP}, each with a new value"
         if len(self._constants) > self._most:
             return f"grounding computes more than {COMPUTED_VALUES:,} different values"
-        if depth > _SHORT_CHAIN and self._calls >= self._counted_at + self._stride:
+        may_be_endless = depth > _SHORT_CHAIN and not is_compared
+        if may_be_endless and self._calls >= self._counted_at + self._stride:
             self._counted_at, derived = self._calls, len(self._derived)
             self._derived_before = self._derived_before or derived
             if derived > self._derived_before + DERIVED_ATOMS:

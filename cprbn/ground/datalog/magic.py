@@ -31,6 +31,7 @@ from cprbn.program.terms import (
     variables,
 )
 
+_COMPARISONS = {(name, 2) for name in ("<", ">", "=<", ">=", "=\\=")}
 _LONGEST_PREFIX = 12  # each call repeats the literals before it, so a long body goes in stages
 _VARIABLE = re.compile(r"V\d+")
 
@@ -52,6 +53,7 @@ class Callback(NamedTuple):
     given: tuple[Var, ...]
     wanted: tuple[Var, ...]
     place: Place | None
+    is_compared: bool  # the rule tests one of its variables, as in a recursion up to a bound
 
 
 class Constants(dict[Term, int]):
@@ -158,7 +160,7 @@ class Rewriting:
         plan, general = self._plan(key, mode), general_atom(key)
         if plan is None:
             asked = [self._demanded(general, mode)]
-            solved = self._callback(general, tuple(_bound(general, mode)), asked, None)
+            solved = self._callback(general, tuple(_bound(general, mode)), asked, None, False)
             self._rule(self._atom(general), [solved])
             return
         self._list(key)
@@ -185,7 +187,9 @@ class Rewriting:
     ) -> None:
         bound, prefix = dict.fromkeys(given), [wanted]
         uncertain, has_recursed = [], False
-        for atom, positive in filter(None, map(literal_of, ordered)):
+        literals = list(filter(None, map(literal_of, ordered)))
+        compared = set(variables(tuple(a for a, _ in literals if predicate(a) in _COMPARISONS)))
+        for atom, positive in literals:
             key = predicate(atom)
             self.negates |= not positive and key != UNIFY
             # clingo joins a recursive rule anew in each round, and can pick a quadratic order.
@@ -197,7 +201,8 @@ class Rewriting:
                 prefix.append(("=" if positive else "!=").join(map(self._term, arguments(atom))))
             elif key in BUILTINS:
                 inputs = tuple(v for v in variables((atom,)) if v in bound)
-                prefix.append(self._callback(atom, inputs, prefix, rule.place))
+                is_compared = not compared.isdisjoint(variables((atom,)))
+                prefix.append(self._callback(atom, inputs, prefix, rule.place, is_compared))
             else:
                 mode = tuple(not isinstance(a, Var) or a in bound for a in arguments(atom))
                 self._call(atom, mode, prefix)
@@ -241,12 +246,17 @@ class Rewriting:
                 self._pending.append((key, mode))
 
     def _callback(
-        self, goal: Atom, given: tuple[Var, ...], prefix: list[str], place: Place | None
+        self,
+        goal: Atom,
+        given: tuple[Var, ...],
+        prefix: list[str],
+        place: Place | None,
+        is_compared: bool,
     ) -> str:
         """A literal for a goal's solutions. Python sees only the values that pass the prefix."""
         number = len(self.callbacks)
         wanted = tuple(variable for variable in variables((goal,)) if variable not in given)
-        self.callbacks.append(Callback(goal, given, wanted, place))
+        self.callbacks.append(Callback(goal, given, wanted, place, is_compared))
         asked, solved = self._fact(("in", number), given), self._fact(number, given + wanted)
         inputs = ",".join([str(number), *map(self._term, given)])
         outputs = ",".join(map(self._term, wanted))
