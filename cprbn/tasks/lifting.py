@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cprbn.errors import Error, ImpossibleEvidence, InputError, LimitError
+from cprbn.ground.formulas.cut import FaintEvidence
 from cprbn.ground.simplify import simplify
 from cprbn.ground.theory import Theory, definition
 from cprbn.lift.answers import instances_of, replaced, with_objects
@@ -142,7 +143,7 @@ def _attempt(
         raise _with_objects(error, reduced) from None
     try:
         prepared = _with_all_members(reduced, from_grounding(reduced.program, grounding))
-    except ImpossibleEvidence as error:
+    except (ImpossibleEvidence, FaintEvidence) as error:
         if elimination.lost == -math.inf:
             raise _with_objects(error, reduced) from None
         if depth < DEEP:
@@ -161,7 +162,7 @@ def _attempt(
     return Lifting(prepared, notes, bool(notes), elimination.scale, elimination.lost, depth, size)
 
 
-def doubted(error: ImpossibleEvidence, lost: float) -> Error:
+def doubted(error: Error, lost: float) -> Error:
     """For evidence that has no world among those that lifting has kept."""
     doubt = f"Or else it is less likely than 1e{lost / math.log(10):.0f}, where lifting stops."
     return type(error)(error.message, error.place, "\n".join(filter(None, [error.advice, doubt])))

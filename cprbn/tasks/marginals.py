@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cprbn.engines.result import TooHard
 from cprbn.errors import ImpossibleEvidence, LimitError
+from cprbn.ground.formulas.cut import FaintEvidence
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
 from cprbn.program.rules import Observation, Program
@@ -66,13 +67,13 @@ def _lifted(program: Program, method: Method, limits: Limits) -> Answer:
         depth = DEEP
         try:
             found = answer(program, lifting.prepared, inner, limits, start)
-        except LimitError as error:
-            raise with_notes(error, lifting.notes if lifting.ground_size else ()) from None
-        except ImpossibleEvidence as error:
+        except (ImpossibleEvidence, FaintEvidence) as error:
             if lifting.lost == -math.inf:
                 raise
             if is_last and lifting.ground_size > QUICK_TO_GROUND:
                 raise doubted(error, lifting.lost) from None
+        except LimitError as error:
+            raise with_notes(error, lifting.notes if lifting.ground_size else ()) from None
         else:
             if not lifting.is_lifted:
                 return found

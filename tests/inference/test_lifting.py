@@ -236,3 +236,27 @@ def test_plan_says_what_was_lifted():
     assert cprbn.parse(SICK + "m() = mean{ sick(x) | x };", "rbn").plan("m()").lifting == [
         f"1..{N}: 1,000,000 objects, independent given the rest"
     ]
+
+
+HARD = "well([person]x) = l-reg{ WIF sick(x) THEN -1e5 ELSE 1e5 };"
+
+
+def test_faint_evidence_beside_a_hard_constraint_on_each_member():
+    found = lifted(SICK + HARD + "all() = forall{ well(x) | x };", "outbreak()", evidence="all()")
+    odds = math.exp(N * math.log(0.98 / 0.9801)) / 9
+    assert found["outbreak()"] == near(odds / (1 + odds))
+
+
+def test_a_hard_constraint_that_is_observed_of_each_member():
+    size = 2_000
+    seen = ", ".join(f"well({k})" for k in range(1, size + 1))
+    text = f"""domain person = 1..{size}; outbreak() = 0.5; {HARD.replace("1e5", "1000")}
+        sick([person]x) = WIF outbreak() THEN 0.6 ELSE 0.6001; evidence {seen};"""
+    assert lifted(text, "outbreak()")["outbreak()"] == near(1 / (1 + (0.3999 / 0.4) ** size))
+
+
+def test_a_hard_constraint_does_not_keep_lifting_from_going_deeper():
+    text = f"""{PEOPLE} sick([person]x) = 0.02; many() = atleast(25000){{ sick(x) | x }};
+        calm() = l-reg{{ WIF outbreak() THEN -1e5 ELSE 1e5 }};"""
+    found = lifted(text, "outbreak()", evidence=["many()", "calm()"])
+    assert found.log_evidence == near(math.log(0.9) + log_tail(N, 0.02, 25000))

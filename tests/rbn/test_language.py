@@ -255,7 +255,6 @@ def test_problog_does_not_call_faint_evidence_impossible():
         lambda model: model.mpe("h()", evidence="e()"),
         lambda model: model.explain("h()", evidence="e()"),
         lambda model: model.sample(evidence="e()"),
-        lambda model: model.query_cases([{"e()": False}, {"e()": True}], "h()"),
     ],
 )
 def test_evidence_that_a_cut_chance_could_explain_is_refused(asking, depth):
@@ -268,3 +267,24 @@ def test_a_cut_chance_is_harmless_beside_a_likelier_cause():
     model = cprbn.parse("h() = 0.5; e() = l-reg{ WIF h() THEN -20000 ELSE -9000 };", "rbn")
     found = model.query("h()", evidence="e()")
     assert (found["h()"], found.log_evidence) == approx((0, -9000 - math.log(2)))
+
+
+def test_a_case_that_a_cut_chance_could_explain_does_not_stop_the_others():
+    model = cprbn.parse("h() = 0.3; e() = l-reg{ WIF h() THEN -1e5 ELSE 1e5 };", "rbn")
+    found = model.query_cases([{"e()": False}, {"e()": True, "h()": True}, {"e()": True}], "h()")
+    assert (found[0]["h()"], found[2]["h()"]) == (1, 0)
+    assert isinstance(found.faults[1], cprbn.LimitError)
+    assert "too improbable: the formula for e()" in found.faults[1].message
+
+
+def test_learning_refuses_a_case_that_a_cut_chance_could_explain():
+    def learnt(depth, cases):
+        text = f"h() = #p; e() = l-reg{{ WIF h() THEN -{depth + 1} ELSE -{depth} }};"
+        return cprbn.parse(text, "rbn").learn(cases).parameters["p"]
+
+    cases = [{"e()": True}, {"h()": True}]
+    assert learnt(999.5, cases) == approx(0.5 / (1 - math.exp(-1)), abs=1e-4)
+    for depth in (9_999.5, 20_000):
+        with pytest.raises(cprbn.LimitError, match="is impossible or too improbable"):
+            learnt(depth, cases)
+    assert learnt(20_000, [{"e()": False, "h()": True}, {"h()": False}]) == approx(0.5, abs=1e-4)

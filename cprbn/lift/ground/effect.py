@@ -13,7 +13,7 @@ from cprbn.lift.ground.coding import Coding
 from cprbn.lift.ground.items import Ground
 from cprbn.lift.ground.pairs import Coupling, count_pairs
 from cprbn.lift.ground.powers import LINEAR_DEPTH, Outcomes, Powers, Wave, outcomes_of
-from cprbn.lift.ground.template import UNDERFLOW, Gate, Template
+from cprbn.lift.ground.template import Gate, Template
 from cprbn.lift.members import Members, TooManyTies
 
 _NOTHING: Outcomes = {0: Wave(0, np.zeros(1))}
@@ -52,9 +52,10 @@ def effect_of(
     coding = Coding(counted, gates, crowds)
     powers = Powers(coding.join, depth)
     known: dict[object, tuple[float, Outcomes]] = {}
-    rows, lost = {}, -math.inf
+    rows = {}
+    lost = max(template.lost for template in templates) if coupling else -math.inf
     for row in product((False, True), repeat=len(inputs)):
-        values, parts = dict(zip(inputs, row)), []
+        values, parts, copies = dict(zip(inputs, row)), [], []
         if coupling:
             found, noise = count_pairs(coupling, coding, values, _digits(coupling, depth))
             parts.append(_normalised(found))
@@ -63,16 +64,26 @@ def effect_of(
             key = number, tuple(values[atom] for atom in template.inputs)
             if key not in known:
                 weight, one = _one_copy(template, number, values, coding)
-                known[key] = (weight * times, powers.power(one, times))
-            parts.append(known[key])
+                known[key] = (weight, powers.power(one, times))
+            weight, outcomes = known[key]
+            parts.append((weight * times, outcomes))
+            copies.append((weight, template.lost, times))
+        lost = max(lost, _lost_by_a_copy(copies))
         weight = sum(weight for weight, _ in parts)
         rows[row] = weight, reduce(powers.product, [outcomes for _, outcomes in parts])
     # What is cut from one copy is cut from each, and in each of the steps of squaring.
     repeats = math.log(100 * sum(times for _, times in counted) ** 2)
     lost = max(lost, powers.cut + max(weight for weight, _ in rows.values()))
-    if any(template.underflows for template in templates):
-        lost = max(lost, UNDERFLOW + math.log(ground.most_cases))
     return Effect(coding, inputs, rows, lost + repeats)
+
+
+def _lost_by_a_copy(copies: Sequence[tuple[float, float, int]]) -> float:
+    """With the evidence on all the others. Each kind has its weight, its loss and its number."""
+    bounds = [float(np.logaddexp(weight, lost)) for weight, lost, _ in copies]
+    if not bounds or -math.inf in bounds:
+        return -math.inf
+    whole = sum(bound * times for bound, (_, _, times) in zip(bounds, copies))
+    return whole + max(lost - bound for bound, (_, lost, _) in zip(bounds, copies))
 
 
 def _digits(coupling: Coupling, depth: float) -> int:

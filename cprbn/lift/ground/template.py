@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import product
-from math import prod
+from math import inf, log, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +48,7 @@ class Case(NamedTuple):
 class Template(NamedTuple):
     inputs: tuple[int, ...]
     cases: dict[tuple[bool, ...], list[Case]]  # for each value of the inputs
-    underflows: bool  # some case is too unlikely for a double, and so is missing or imprecise
+    lost: float  # bounds the log probability of the cases that are too unlikely to be kept
 
     def given(self, values: Mapping[int, bool]) -> list[Case]:
         return self.cases[tuple(values[atom] for atom in self.inputs)]
@@ -116,7 +116,8 @@ def template_of(
             added = [(s.crowd, own[atom]) for s, own, atom in zip(shares, values, row[len(bits) :])]
             seen = tuple(holds[len(bits) - len(watched) :])
             found.append(Case(chance * 2 ** len(inputs), clash < 0, fired, seen, tuple(added)))
-    return Template(inputs, cases, underflows or lowering.cut is not None)
+    lost = UNDERFLOW if underflows else lowering.cut.log if lowering.cut else -inf
+    return Template(inputs, cases, lost + log(ground.most_cases))
 
 
 def _gates(

@@ -51,6 +51,7 @@ def fit(problem: Problem, search: Search, limits: Limits) -> Fit:
     climbs = (_climb(objective, space, point, search.max_iterations, unit) for point in starts)
     best = max(climbs, key=lambda found: found.value)
     values, log_likelihood = _rounded(objective, space, space.values(best.point), unit)
+    objective.check_cuts(values)
     learnt = [x if is_informed else None for x, is_informed in zip(values.tolist(), informed)]
     return Fit(learnt, log_likelihood, best.converged, best.iterations)
 

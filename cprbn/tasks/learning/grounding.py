@@ -1,10 +1,12 @@
 """Ground a dataset once, and make a theory that serves any group of its cases."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from cprbn.errors import ImpossibleEvidence, InputError
 from cprbn.graphs import reachable
+from cprbn.ground.formulas.cut import Cut
 from cprbn.ground.formulas.graph import Graph
 from cprbn.ground.formulas.instances import Formula, Instances
 from cprbn.ground.formulas.symbolic import SymbolicLowering
@@ -34,6 +36,7 @@ class Group(NamedTuple):
 
     cases: Sequence[Case]
     prepared: Prepared
+    cut: Cut | None  # is held against each case, once the unknowns have their values
 
 
 class Grounder:
@@ -95,15 +98,15 @@ class GroundDataset:
         try:
             prepared = from_grounding(self._program, grounding)
         except ImpossibleEvidence as error:
-            raise _named(error, cases[0]) from None
+            raise _named(error, cases[0], lowering.cut) from None
         check_answerable(prepared, Method(), grounder.limits)
         self._find_bounded(prepared, lowering)
-        return Group(cases, prepared)
+        return Group(cases, prepared, lowering.cut)
 
     def impossible(self, case: Case) -> InputError:
         """For a case that no values make possible."""
-        prepared = self.group([case]).prepared
-        return _named(impossible_evidence(prepared, Method(), self._grounder.limits), case)
+        _, prepared, cut = self.group([case])
+        return _named(impossible_evidence(prepared, Method(), self._grounder.limits), case, cut)
 
     def _observed(self, literal: int) -> Observed:
         instance, place = self._goals[abs(literal) - 1]
@@ -139,7 +142,10 @@ def _guard(passes: int, body: int, excluding: int) -> Event:
     return Event((passes,), (chance,), rest, (body,))
 
 
-def _named(error: InputError, case: Case) -> ImpossibleEvidence:
+def _named(error: InputError, case: Case, cut: Cut | None) -> ImpossibleEvidence:
+    """Raises instead, if it may only be the cut that makes the case impossible."""
+    if cut:
+        cut.check(-math.inf, case.name)
     cause = error.message.partition(": ")[2]
     message = f"{case.name} is impossible, whatever is learnt: {cause}"
     return ImpossibleEvidence(message, case.place or error.place, error.advice)

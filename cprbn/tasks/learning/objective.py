@@ -37,6 +37,7 @@ class Objective:
         )
         self.is_bounded = bool(grounder.bounded)
         self.weight = float(scorer.weights.sum())
+        self._cuts = [plan.cut for _, plan in plans for _ in plan.cases]
         grounds = [ground for ground, plan in plans for _ in plan.cases]
         with np.errstate(all="ignore"):
             for k in np.flatnonzero(scorer(scorer.planned).logs == -math.inf):
@@ -68,6 +69,15 @@ class Objective:
         inputs[self._chances.inputs] = point.chances
         with progress.listening(None):
             return self._scorer(inputs)
+
+    def check_cuts(self, unknowns: Array) -> None:
+        """Refuse a case that chances too faint to be kept could help to explain."""
+        if any(self._cuts):
+            with np.errstate(all="ignore"):
+                logs = self._score(self._chances.at(unknowns)).logs
+            for cut, log, case in zip(self._cuts, logs, self._scorer.cases):
+                if cut:
+                    cut.check(log, case.name)
 
     def fault(self, unknowns: Array) -> InputError:
         """Why it is -inf here."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cprbn import progress
 from cprbn.errors import LimitError
+from cprbn.ground.formulas.cut import Cut
 from cprbn.limits import FORMULA_CASES, Limits
 from cprbn.plan.costs import native_cost
 from cprbn.plan.jobs import Method, fits
@@ -25,6 +26,7 @@ class Planned(NamedTuple):
     cases: Sequence[Case]
     plan: Plan
     seconds: float  # predicted, for the planning and a whole search
+    cut: Cut | None
 
 
 def planned(dataset: GroundDataset, cases: Sequence[Case], limits: Limits) -> Iterator[Planned]:
@@ -54,7 +56,7 @@ def planned(dataset: GroundDataset, cases: Sequence[Case], limits: Limits) -> It
 
 
 def _plan(dataset: GroundDataset, cases: Sequence[Case], most: int, limits: Limits) -> Planned:
-    prepared = dataset.group(cases, most).prepared
+    _, prepared, cut = dataset.group(cases, most)
     theory = prepared.stratified.theory
     method = Method("native" if cases[1:] else "auto", "divorce")  # a sweep takes one case
     plan = make_plan(theory, [], prepared.literals(), method, limits)
@@ -68,4 +70,4 @@ def _plan(dataset: GroundDataset, cases: Sequence[Case], most: int, limits: Limi
         entries = sum([job.divorced.entries * len(job.parts) for job in plan.jobs])
         seconds = _ENTRY_SECONDS * entries * len(cases)
         seconds += sum([cost.seconds for cost in costs])
-    return Planned(cases, plan, _PLANNING_SECONDS * len(theory.events) + _PASSES * seconds)
+    return Planned(cases, plan, _PLANNING_SECONDS * len(theory.events) + _PASSES * seconds, cut)

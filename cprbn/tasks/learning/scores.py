@@ -40,7 +40,7 @@ class Scorer:
         self._tape, self._off, self._on = tape, *tape.positions((0.0, 1.0))
         self._sweeps: list[tuple[int, Layers]] = []
         alike: dict[Hashable, tuple[Differentiator, list[tuple[Array, Array, Array]]]] = {}
-        for cases, plan, _ in plans:
+        for cases, plan, *_ in plans:
             numbers = len(self.cases) + np.arange(len(cases))
             if layers := swept_layers(plan, tape, limits):
                 self._sweeps.append((len(self.cases), layers))

@@ -130,6 +130,5 @@ def _each(ask: Callable[[Values], Answer], rows: Sequence[Values]) -> list[Outco
 
 
 def _together(found: Grounded, switched: Switched, rows: Sequence[Values]) -> list[Outcome]:
-    impossible = ImpossibleEvidence("the evidence is impossible")
     with progress.listening(None):
-        return [answer or impossible for answer in found.answers(switched, rows)]
+        return found.answers(switched, rows)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cprbn.engines.result import Result
+from cprbn.errors import Error, ImpossibleEvidence
+from cprbn.ground.formulas.cut import FaintEvidence
 from cprbn.ground.question import Asked, Grounding, Instance, Observed
 from cprbn.lift.program.classes import is_promising
 from cprbn.limits import Limits
@@ -62,19 +64,22 @@ class Grounded(NamedTuple):
                     return None
         return tuple(map(found.get, self.switches))
 
-    def answers(self, switched: Switched, rows: Sequence[Values]) -> list[Answer | None]:
-        """None where the evidence is impossible."""
+    def answers(self, switched: Switched, rows: Sequence[Values]) -> list[Answer | Error]:
+        """An error where the evidence is impossible or too faint."""
         values = list(map(self.values, rows))
         possible = [some for some in values if some is not None]
         results = iter(switched(possible) if possible else ())
         asked, engine = self.prepared.open_atoms(), switched.engine or "sdd"
 
-        def named(some: Values | None) -> Answer | None:
+        def named(some: Values | None) -> Answer | Error:
             result: Result = (-math.inf, []) if some is None else next(results)
             if self.grounding.cut:
-                self.grounding.cut.check(result[0])
+                try:
+                    self.grounding.cut.check(result[0])
+                except FaintEvidence as error:
+                    return error.with_traceback(None)
             if some is None or result[0] == -math.inf:
-                return None
+                return ImpossibleEvidence("the evidence is impossible")
             seen = {a: float(v) for a, v in zip(self.switches, some) if v is not None}
             found = dict(zip(asked, result[1])) | seen
             chances = {

@@ -97,7 +97,7 @@ class Memory:
         if switched := self._switched:
             is_quick = switched.seconds(1) <= _SMALL_SECONDS
             pays = is_quick or (is_repeated and found.pays(switched, [row], method, limits))
-            if pays and (result := found.answers(switched, [row])[0]):
+            if pays and isinstance(result := found.answers(switched, [row])[0], Answer):
                 return result
         # A message about impossible evidence points at this question's own words.
         places = [given.get(goal, seen).place for goal, seen in self._given.items()]
