@@ -113,3 +113,8 @@ class Partition:
         for member in range(len(self._parent)):
             found.setdefault(self.find(member), []).append(member)
         return list(found.values())
+
+
+def membership[V: Hashable](groups: Iterable[Iterable[V]]) -> dict[V, int]:
+    """The number of the group that each vertex is in."""
+    return {vertex: number for number, group in enumerate(groups) for vertex in group}

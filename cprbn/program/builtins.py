@@ -260,6 +260,8 @@ BUILTINS: dict[Predicate, Builtin] = {
     ("$atomic_list_concat", 3): Builtin(_join, binds=(2,), grounds=True),
 }
 UNIFY = ("=", 2)
+COMPARISONS = {(name, 2) for name in ("<", ">", "=<", ">=", "=:=", "=\\=")}  # of numbers
+ARITHMETIC = {("is", 2), *COMPARISONS}
 
 
 def is_builtin(key: Predicate) -> bool:

@@ -8,7 +8,7 @@ from cprbn.export.problog.aggregates import ITEM, fold_name
 from cprbn.export.problog.support import STAND_INS, is_reserved, stock_arithmetic
 from cprbn.export.problog.syntax import occurrences
 from cprbn.program.arithmetic import Dialect
-from cprbn.program.builtins import BUILTINS, UNIFY, is_metacall
+from cprbn.program.builtins import BUILTINS, COMPARISONS, UNIFY, is_metacall
 from cprbn.program.goals import (
     FAIL,
     Body,
@@ -35,7 +35,6 @@ from cprbn.program.terms import (
     variables,
 )
 
-COMPARISONS = {(name, 2) for name in ("<", ">", "=<", ">=", "=:=", "=\\=")}
 _OUTPUT = {"nl", "write", "writeln", "writenl", "debugprint"}
 _MANY_SOLUTIONS = {"between", "arg"}
 

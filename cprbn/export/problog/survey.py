@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from cprbn.errors import InputError
-from cprbn.export.problog.goals import COMPARISONS
 from cprbn.export.problog.support import (
     FINDALL_ORDER,
     MISSING_FUNCTIONS,
@@ -14,7 +13,7 @@ from cprbn.export.problog.support import (
 )
 from cprbn.export.problog.syntax import subterms
 from cprbn.graphs import reachable
-from cprbn.program.builtins import BUILTINS, UNIFY, is_builtin, is_metacall
+from cprbn.program.builtins import ARITHMETIC, BUILTINS, UNIFY, is_builtin, is_metacall
 from cprbn.program.goals import CONTROL, Findall, body_of, calls, walk
 from cprbn.program.probabilities import is_mark
 from cprbn.program.rules import Program, Rule, definitions
@@ -22,7 +21,6 @@ from cprbn.program.schedule import schedule
 from cprbn.program.terms import Predicate, Real, Term, arguments, predicate, variables
 from cprbn.program.writer import show, show_predicate
 
-_ARITHMETIC = {*COMPARISONS, ("is", 2)}
 _COMPOSERS = {("=..", 2), ("functor", 3)}
 _METACALLS = {("call", arity) for arity in range(1, 10)}
 
@@ -79,7 +77,7 @@ def check_expressible(found: Survey) -> None:
             if key in BUILTINS and key[0].startswith("$") and key not in STAND_INS:
                 lacking = show_predicate(predicate(rule.heads[0]))
                 raise InputError(f"ProbLog has no equivalent of {lacking}", rule.place)
-            expressions += arguments(atom) if key in _ARITHMETIC else ()
+            expressions += arguments(atom) if key in ARITHMETIC else ()
         for term in subterms(expressions):
             if isinstance(term, tuple) and predicate(term) in MISSING_FUNCTIONS:
                 raise InputError(f"ProbLog's arithmetic has no {term[0]}", rule.place)
@@ -116,7 +114,7 @@ def _data(rules: Sequence[Rule]) -> list[Term]:
         for goal in (*rule.heads, *walk(rule.body)):
             if isinstance(goal, Findall):
                 found += (goal.template, goal.result)
-            elif isinstance(goal, tuple) and predicate(goal) not in _ARITHMETIC:
+            elif isinstance(goal, tuple) and predicate(goal) not in ARITHMETIC:
                 found += goal[1:]
     return subterms(found)
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from cprbn.errors import Place
 from cprbn.ground.datalog.flatten import flatten
 from cprbn.ground.datalog.survey import Survey, literal_of
-from cprbn.program.builtins import BUILTINS, UNIFY, is_builtin
+from cprbn.program.builtins import BUILTINS, COMPARISONS, UNIFY, is_builtin
 from cprbn.program.goals import Body, Goal, Not, calls, visible_variables
 from cprbn.program.rules import Definitions, Rule
 from cprbn.program.schedule import schedule
@@ -31,7 +31,7 @@ from cprbn.program.terms import (
     variables,
 )
 
-_COMPARISONS = {(name, 2) for name in ("<", ">", "=<", ">=", "=\\=")}
+_BOUNDS = COMPARISONS - {("=:=", 2)}
 _LONGEST_PREFIX = 12  # each call repeats the literals before it, so a long body goes in stages
 _VARIABLE = re.compile(r"V\d+")
 
@@ -188,7 +188,7 @@ class Rewriting:
         bound, prefix = dict.fromkeys(given), [wanted]
         uncertain, has_recursed = [], False
         literals = list(filter(None, map(literal_of, ordered)))
-        compared = set(variables(tuple(a for a, _ in literals if predicate(a) in _COMPARISONS)))
+        compared = set(variables(tuple(a for a, _ in literals if predicate(a) in _BOUNDS)))
         for atom, positive in literals:
             key = predicate(atom)
             self.negates |= not positive and key != UNIFY

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cprbn.errors import InputError
-from cprbn.graphs import components, reachable
+from cprbn.graphs import components, membership, reachable
 from cprbn.ground.builder import Builder
 from cprbn.ground.formulas.graph import Applied, Graph
 from cprbn.ground.formulas.instances import Formula, Instances
@@ -184,7 +184,7 @@ def check(ground: Ground) -> None:
     """For what no elimination can handle."""
     inputs = ground.inputs()
     loops = list(components(inputs, lambda atom: inputs.get(atom, ())))
-    loop_of = {atom: k for k, loop in enumerate(loops) for atom in loop}
+    loop_of = membership(loops)
     for item in ground.items:
         # Feedback is guessed and then checked, which would let a loop be its own cause.
         fed = {loop_of[atom] for atom in item.reads}

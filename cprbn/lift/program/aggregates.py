@@ -9,10 +9,10 @@ from itertools import count
 from typing import NamedTuple
 
 from cprbn.errors import LimitError
-from cprbn.graphs import components
+from cprbn.graphs import components, membership
 from cprbn.lift.program.sorts import question_of
 from cprbn.program.arithmetic import Dialect, as_term, evaluate
-from cprbn.program.builtins import BUILTINS
+from cprbn.program.builtins import ARITHMETIC, BUILTINS
 from cprbn.program.formulas import EACH, READ, WEIGHED, Function, apply, combination
 from cprbn.program.goals import (
     Body,
@@ -42,7 +42,6 @@ from cprbn.program.terms import (
     variables,
 )
 
-_ARITHMETIC = {(name, 2) for name in ("is", "<", ">", "=<", ">=", "=:=", "=\\=")}
 _EXACT_BELOW = 1e15  # a formula adds decimals of 15 digits
 _NO_ITEM = {"sum": 0.0, "max": -1e300, "min": 1e300}
 
@@ -55,7 +54,7 @@ def with_formulas(program: Program) -> Program:
     def callees(key: Predicate) -> list[Predicate]:
         return [predicate(atom) for rule, _ in defined.get(key, ()) for atom in calls(rule.body)]
 
-    group = {key: k for k, keys in enumerate(components(defined, callees)) for key in keys}
+    group = membership(components(defined, callees))
 
     def rewritten(rule: Rule) -> list[Rule]:
         body = tuple(_unfolded(goal, defined, numbers) for goal in rule.body)
@@ -131,7 +130,7 @@ def _parts(rule: Rule) -> _Parts | None:
         elif computed.isdisjoint(all_variables((goal,))):
             others += (goal,)
             continue
-        elif isinstance(goal, tuple) and predicate(goal) in _ARITHMETIC:
+        elif isinstance(goal, tuple) and predicate(goal) in ARITHMETIC:
             steps.append(goal)
             if goal[0] != "is":
                 continue

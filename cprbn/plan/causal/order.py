@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from cprbn.graphs import postorder
+from cprbn.graphs import membership, postorder
 from cprbn.ground.theory import Aggregate, Event, Literals, Theory
 from cprbn.plan.orders import sweep_orders
 
@@ -64,7 +64,7 @@ def causal_order(
     at_stake: float = math.inf,
 ) -> CausalOrder:
     """`at_stake` is the most seconds that a good order can save."""
-    loop_of = {atom: number for number, members in enumerate(loops) for atom in members}
+    loop_of = membership(loops)
     known = {atom: value for atom, value in observed.items() if atom not in loop_of}
     steps: list[Step] = list(theory.events)
     sizes = dict.fromkeys(loop_of, _LOOP_BITS)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from cprbn.errors import LimitError
+from cprbn.graphs import membership
 from cprbn.ground.theory import Literals, Theory, definition
 from cprbn.limits import LOOP_RULES
 from cprbn.plan.orders import elimination_order
@@ -34,7 +35,7 @@ def remove_loops(theory: Theory, loops: Sequence[list[int]]) -> Theory:
 
 def unrolled_rules(theory: Theory, loops: Sequence[list[int]]) -> int:
     """About how many rules the rounds would take."""
-    loop_of = {atom: number for number, members in enumerate(loops) for atom in members}
+    loop_of = membership(loops)
     rules, lagging = [0] * len(loops), [set[int]() for _ in loops]
     for event in theory.events if loops else ():
         for number in {loop_of[head] for head in event.heads if head in loop_of}:

@@ -7,6 +7,7 @@ alternate between what is possible and what is certain, and each pair settles on
 from typing import NamedTuple
 
 from cprbn.errors import InputError, LimitError
+from cprbn.graphs import membership
 from cprbn.ground.theory import Theory, definition
 from cprbn.limits import LOOP_RULES
 from cprbn.plan.rewrites.systems import Extension, System, describe, extract, find_loops
@@ -21,7 +22,7 @@ class Stratified(NamedTuple):
 def stratify(theory: Theory) -> Stratified:
     denials = [event for event in theory.events if event.body and min(event.body) < 0]
     loops = find_loops(theory) if denials or theory.aggregates else []
-    loop_of = {atom: number for number, members in enumerate(loops) for atom in members}
+    loop_of = membership(loops)
     for aggregate in theory.aggregates:
         if aggregate.atom in loop_of:
             loop = describe(loops[loop_of[aggregate.atom]], theory)

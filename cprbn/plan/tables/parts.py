@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from cprbn.graphs import Partition, postorder, reachable
+from cprbn.graphs import Partition, membership, postorder, reachable
 from cprbn.plan.forms import BOOLEAN, NONE, Form, Node, Test, mask_of
 
 
@@ -95,7 +95,7 @@ class Cutter:
         """A part for the evidence, and one for each query beyond it, with just its ancestors."""
         behind = self._behind_evidence
         cores = self._connected([variable for variable in component if variable in behind])
-        core_of = {variable: k for k, core in enumerate(cores) for variable in core}
+        core_of = membership(cores)
         yield from map(self.whole, cores)
         done = set(core_of)
         for variable in reversed(component):
