@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cprbn.engines.approximate.engine import estimate
 from cprbn.engines.approximate.findings import findings_of
 from cprbn.engines.approximate.weighting import weigh
-from cprbn.engines.result import Estimate, Result, TooHard
+from cprbn.engines.result import Estimate, Result, TooHard, too_hard
 from cprbn.engines.sampling.tally import deviations_for
 from cprbn.graphs import Partition
 from cprbn.ground.theory import Theory, inputs_of
@@ -63,7 +63,7 @@ class _Solver(NamedTuple):
             self.allowance.from_now().until(_EXACT) if likely else self.allowance.until(_LONG_SHOT)
         )
         with suppress(TooHard), attempt:
-            result, engine = run_plan(plan, room)
+            result, engine = run_plan(plan, room, too_hard)
             return Estimated(solution_of(result, asked, evidence, engine, self.method), None)
         hard = self._hard_jobs(plan, room)
         wide = [job for job in hard if not findings_of(job.shape)]

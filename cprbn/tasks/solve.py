@@ -58,7 +58,22 @@ def solution_of(
     )
 
 
-def run_plan(plan: Plan, limits: Limits) -> tuple[Result, str]:
+def _refusal(job: Job, limits: Limits) -> TooHard:
+    """With the cost of slices, if it is only memory that is lacking. Finding it takes seconds."""
+    aside = ""
+    if job.engine == "native" and not fits(job.cost, limits) and job.cost.seconds < _A_DAY:
+        found = find_slices(job.divorced, job.shape, len(job.parts), free_memory(limits))
+        if found and found.number > 1:
+            aside = (
+                f" (or {found.cost.seconds:,.0f} s in {found.number:,} slices, "
+                "which a --time-limit above that allows)"
+            )
+    return too_hard(job, limits, aside)
+
+
+def run_plan(
+    plan: Plan, limits: Limits, refusal: Callable[[Job, Limits], TooHard] = _refusal
+) -> tuple[Result, str]:
     """The result, and the engines that gave it."""
     progress.report("compiling")
     if plan.is_swept(limits) and plan.sweep and plan.sweep.layers is not None:
@@ -69,22 +84,9 @@ def run_plan(plan: Plan, limits: Limits) -> tuple[Result, str]:
         raise TooHard(plan.obstacle.message, plan.obstacle.place, ADVICE)
     for job in plan.jobs:
         if not is_feasible(job.cost, limits):
-            raise _refusal(job, limits)
+            raise refusal(job, limits)
     engines = named(job.engine for job in plan.jobs)
     return collect(plan, lambda job: solve_job(job, limits)), engines
-
-
-def _refusal(job: Job, limits: Limits) -> TooHard:
-    """With the cost of slices, if it is only memory that is lacking."""
-    aside = ""
-    if job.engine == "native" and not fits(job.cost, limits) and job.cost.seconds < _A_DAY:
-        found = find_slices(job.divorced, job.shape, len(job.parts), free_memory(limits))
-        if found and found.number > 1:
-            aside = (
-                f" (or {found.cost.seconds:,.0f} s in {found.number:,} slices, "
-                "which a --time-limit above that allows)"
-            )
-    return too_hard(job, limits, aside)
 
 
 def named(engines: Iterable[str]) -> str:

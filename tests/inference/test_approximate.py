@@ -16,6 +16,7 @@ from cprbn.engines.result import TooHard
 from cprbn.limits import Limits
 from cprbn.plan.jobs import Method
 from cprbn.tasks.marginals import Answer, Errors, marginals
+from tests.bench.theories import workload
 from tests.generators.theories import JOINT, NETWORK, SHOPPING, diagnosis, grid
 from tests.support.running import posed
 
@@ -192,3 +193,13 @@ def test_a_terminal_gets_bars(tmp_path):
     subprocess.run(line, stdout=theirs, env={**os.environ, "COLUMNS": "22"}, check=True)
     shown = os.read(ours, 4096).decode().splitlines()
     assert shown == ["a: 0.5      │████    │", "bb: 0.0625  │▌       │"]
+
+
+def test_no_slices_are_costed_for_a_refusal_that_nobody_reads(monkeypatch):
+    program = posed(workload("bn2o", 20).load().files["theory.cpl"])
+    monkeypatch.setattr("cprbn.plan.planner.sliced", lambda job, *_: job)
+    monkeypatch.setattr("cprbn.tasks.allowance.Allowance.room", lambda _: Limits(None, 0.2))
+    budget = Budget(2.0, 2e8, math.inf)
+    monkeypatch.setattr("cprbn.tasks.allowance.Allowance.budget", lambda _: budget)
+    monkeypatch.setattr("cprbn.tasks.solve.find_slices", lambda *_: pytest.fail("costed"))
+    assert marginals(program, Method(approximate=True), Limits()).engine == SAMPLING
